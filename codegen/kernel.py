@@ -9,7 +9,8 @@ is `Dereference(Name(pointer), implicit=True)`, where the pointer bears the user
 from dataclasses import dataclass
 
 from ..model.expressions import Variable
-from ..model.manifest import Geometry, Parameter
+from ..model.formulas import Formula
+from ..model.manifest import NO_ASSUMPTIONS, Assumptions, Geometry, Parameter
 from ..model.span import Span
 from ..model.statements import Body, Reduction
 from ..model.unit import Routine
@@ -33,6 +34,8 @@ class Kernel:
     geometry: Geometry
     # Each gang has its own partials, declared ahead of `body`; all reach their targets after the last gang.
     reductions: tuple[Reduction, ...] = ()
+    assumptions: Assumptions = NO_ASSUMPTIONS
+    guard: Formula = 1
 
 
 @dataclass(frozen=True, slots=True)

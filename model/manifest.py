@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import NamedTuple
 
 from .formulas import Formula
 from .host import Operand
@@ -136,6 +137,24 @@ class Geometry:
     lanes_synchronize: bool = False  # with several workers, each must then fit a warp: a power of two to 32
 
 
+class Assumption(StrEnum):
+    """Macros of a CUDA source. Each is 1, unless the source is compiled for a launch that breaks it."""
+
+    COMPACT = "ACC_COMPACT"  # Fortran arrays have a first stride of one element, and 32-bit indices suffice
+    APART = "ACC_APART"  # the arrays that a kernel only reads share no storage with those that it writes
+
+
+class Assumptions(NamedTuple):
+    """The parameters that they are about, by position."""
+
+    compact: tuple[tuple[int, int], ...] = ()  # each with its element size
+    only_read: tuple[int, ...] = ()  # their addresses follow the argument block, as `__restrict__` pointers
+    written: tuple[int, ...] = ()
+
+
+NO_ASSUMPTIONS = Assumptions()
+
+
 @dataclass(frozen=True, slots=True)
 class KernelPlan:
     name: str  # its symbol
@@ -144,9 +163,12 @@ class KernelPlan:
     argument_size: int
     geometry: Geometry
     finisher: str = ""  # combines the gangs' reductions: same arguments, one gang of `FINISHER_LANES`
+    assumptions: Assumptions = NO_ASSUMPTIONS
+    guard: Formula = 1  # where this is 0, the kernel would do nothing
 
 
 FINISHER_LANES = 1024
+GPU_LAUNCH_SIZE = 56  # of `acc::Launch`, with which an argument block ends on a GPU
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,7 +13,7 @@ from .directives import Directives
 from .errors import FatalError
 from .events import Handler
 from .process import Process
-from .replay import Replayer
+from .replaying.replayer import Replayer
 from .reporting.dumps import Dumper
 from .reporting.journal import Journal
 from .reporting.records import Records
@@ -44,7 +44,8 @@ class Runtime:
             "device_address": directives.device_address,
             "host_fault": self._host_fault,
             "report_counts": lambda _: records.flush(),
-            "exiting": self._exiting,
+            "exiting": self._wait_for_devices,
+            "gpu_failed": self._wait_for_devices,
             "exit": self._exit,
         }
         self.watch: events.Watch = RuntimeWatch(
@@ -55,8 +56,12 @@ class Runtime:
         configuration = manifest.configuration
         compares = configuration.autocompare or configuration.redundant or configuration.golden_directives
         if not (is_traced or compares or configuration.checks):
-            self._replayer = Replayer(process, directives, self._journal)
-            self._handlers |= {"directive": self._replayer.execute, "replay_failed": self._replayer.failed}
+            self._replayer = replayer = Replayer(process, directives, self._journal)
+            self._handlers |= {
+                "directive": replayer.execute,
+                "end": replayer.end,
+                "replay_failed": replayer.failed,
+            }
         follows_mpi = configuration.checks or configuration.device is Device.CUDA
         c_int.in_dll(shim.library, "acc_emulate_follows_mpi").value = follows_mpi
         if is_traced:
@@ -120,7 +125,7 @@ class Runtime:
             assert finding
             self._undertaker.end(finding)
 
-    def _exiting(self, caller: int) -> None:
+    def _wait_for_devices(self, caller: int) -> None:
         """A GPU prints, and tells of faults, only when it is waited for."""
         for device in self._process.devices.values():
             device.backend.wait(None, None)

@@ -54,6 +54,7 @@ class KernelFault(FatalError):
     address: int | None = None  # as the kernel's source sees it; a GPU does not tell
     frames: Sequence[int] = ()
     description: str = ""  # of anything but a bad address
+    kernel: tuple[int, str] | None = None  # the unit and the name of the one that a GPU started last
 
 
 @dataclass(eq=False, repr=False)

@@ -28,6 +28,7 @@ class Executions:
         self._process = process
         self._kept: dict[Words, Execution] = {}
         self.is_keeping = True
+        self.latest: Execution | None = None  # that was worked out afresh
 
     def earlier(self, words: Words) -> Execution | None:
         return self._kept.get(words)
@@ -66,4 +67,5 @@ class Executions:
         readings: Sequence[tuple[int, bytes]],
     ) -> Execution:
         items = Items(device, site, values, self._process.configuration)
-        return Execution(items, Region(self._process, unit, items), readings)
+        self.latest = Execution(items, Region(self._process, unit, items), readings)
+        return self.latest

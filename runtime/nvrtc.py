@@ -2,12 +2,13 @@
 
 import hashlib
 import os
+from collections.abc import Sequence
 from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from ..model.manifest import Configuration
+from ..model.manifest import Assumption, Configuration
 
 DEFAULT_ARCHITECTURE = 90
 
@@ -30,18 +31,26 @@ def to_ptx(source: str, configuration: Configuration, arch: int = DEFAULT_ARCHIT
     return _compile(source, _options(configuration, f"compute_{arch}"), "getPTX").decode()
 
 
-def to_cubin(source: str, configuration: Configuration, arch: int = DEFAULT_ARCHITECTURE) -> bytes:
-    return _compile(source, _options(configuration, f"sm_{arch}"), "getCUBIN")
+def to_cubin(
+    source: str,
+    configuration: Configuration,
+    arch: int = DEFAULT_ARCHITECTURE,
+    broken: Sequence[Assumption] = (),
+) -> bytes:
+    options = [*_options(configuration, f"sm_{arch}"), *(f"-D{assumption}=0" for assumption in broken)]
+    return _compile(source, options, "getCUBIN")
 
 
-def cached_cubin(path: Path, configuration: Configuration, arch: int) -> bytes:
+def cached_cubin(
+    path: Path, configuration: Configuration, arch: int, broken: Sequence[Assumption] = ()
+) -> bytes:
     """The cubin of a source file, kept beside it where that folder can be written."""
     source = path.read_bytes()
-    settings = repr((_options(configuration, f"sm_{arch}"), _library().getVersion()))
+    settings = repr((_options(configuration, f"sm_{arch}"), broken, _library().getVersion()))
     stored = path.with_suffix(f".{hashlib.sha256(settings.encode() + source).hexdigest()[:16]}.cubin")
     if stored.exists():
         return stored.read_bytes()
-    cubin = to_cubin(source.decode(errors="replace"), configuration, arch)
+    cubin = to_cubin(source.decode(errors="replace"), configuration, arch, broken)
     with suppress(OSError):
         unfinished = stored.with_suffix(f".{os.getpid()}")
         unfinished.write_bytes(cubin)

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from ..model.channel import DEVICES_VARIABLE, MEMORY_VARIABLE
 from ..model.manifest import Device, Manifest, Memory, SitePlan
 from ..model.span import Span
+from ..model.words import Construct, Word
 from . import events, shim
 from .announcer import Announcer
 from .data.environment import DataEnvironment
@@ -81,6 +82,8 @@ class Process:
         self.threads: dict[int, HostThread] = {}
         self.thread = self.switch_to(1)
         self.use_cores(vendor_number("NUM_CORES", len(os.sched_getaffinity(0))))
+        if configuration.device is Device.CPU or _shares_device_addresses(manifest):
+            self.share_devices()
 
     def switch_to(self, thread_number: int) -> HostThread:
         if thread_number not in self.threads:
@@ -91,6 +94,13 @@ class Process:
     def use_cores(self, cores: int) -> None:
         """The checkers need all gangs on one thread."""
         shim.cores.value = 1 if self.configuration.checks else cores
+
+    def share_devices(self) -> None:
+        """From now on, code that we do not see may use a GPU's memory or streams: nothing may be put off."""
+        if shim.gpu_is_private.value:
+            shim.gpu_is_private.value = 0
+            for device in self.devices.values():
+                device.backend.wait(None, None)
 
     @cached_property
     def device_count(self) -> int:
@@ -204,6 +214,14 @@ class Process:
                     mapping.structured = mapping.dynamic = 0
                     device.unmap(mapping, cause, None)
             device.trim()
+
+
+def _shares_device_addresses(manifest: Manifest) -> bool:
+    sites = (site for unit in manifest.units.values() for site in unit.sites.values())
+    return manifest.configuration.memory is not Memory.SEPARATE or any(
+        site.construct is Construct.HOST_DATA or any(item.clause is Word.DEVICEPTR for item in site.items)
+        for site in sites
+    )
 
 
 def _starts_on_host() -> bool:

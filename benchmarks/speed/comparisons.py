@@ -34,8 +34,10 @@ ON_GPU: Sizes = {
     "transpose": (16384, 10),
     "histogram": (1 << 27, 10),
     "tiny": (128, 2000),
+    "tiny_moving": (128, 2000),
     "tiny20": (128, 1000),
     "transfers": (1 << 25, 1),
+    "pipeline": (1 << 25, 2),
 }
 ON_CPU: Sizes = {
     "triad": (1 << 24, 4),
@@ -48,6 +50,7 @@ ON_CPU: Sizes = {
     "transpose": (4096, 2),
     "histogram": (1 << 22, 1),
     "tiny": (128, 20000),
+    "tiny_moving": (128, 20000),
 }
 # A size, and the one with ten times the work
 CHECKED = {
@@ -61,7 +64,7 @@ CHECKED = {
     "transpose": (1024, 3238),
     "histogram": (1 << 20, 10 << 20),
 }
-_ONLY_IN_C = ("tiny20", "transfers")
+_ONLY_IN_C = ("tiny_moving", "tiny20", "transfers", "pipeline")
 _OVERHEADS = ("tiny", *_ONLY_IN_C)  # not kernels, so left out of the means
 
 

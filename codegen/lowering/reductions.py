@@ -84,7 +84,10 @@ class ReductionLowering:
             return kernel, None
         geometry = Geometry((1,), 1, FINISHER_LANES)
         steps = (*definitions, *finishing)
-        return kernel, replace(kernel, name=f"{kernel.name}_red", body=self.body(steps), geometry=geometry)
+        name, assumptions = f"{kernel.name}_red", kernel.assumptions._replace(only_read=(), written=())
+        return kernel, replace(
+            kernel, name=name, body=self.body(steps), geometry=geometry, assumptions=assumptions
+        )
 
     def _visit(self, node: Any, partials: dict[Variable, str]) -> Any:
         if isinstance(node, Expression):

@@ -13,7 +13,7 @@ _RESERVED = frozenset(
     typename typeof union unsigned using virtual void volatile wchar_t while xor xor_eq linux unix NULL
     assert offsetof va_arg va_copy va_end va_start errno stdin stdout stderr threadIdx blockIdx blockDim
     gridDim warpSize ACC_FN acc arguments geometry first_gang end_gang team gangs worker lane
-    passed_arguments merged_gangs
+    passed_arguments merged_gangs launch ACC_COMPACT ACC_APART ACC_RESTRICT
     """.split()  # noqa: SIM905
 )
 

@@ -138,6 +138,8 @@ def _view_address(printer: Printer, element: Element) -> str:
     view = element.base
     assert isinstance(view.type, Descriptor)
     subscripts = ", ".join(printer.text(subscript, ARGUMENT) for subscript in element.subscripts)
+    if view in printer.compact:
+        return f"acc::element({printer.text(view)}, {subscripts})"
     return f"{printer.text(view, POSTFIX)}.{'packed' if view.type.contiguous else 'at'}({subscripts})"
 
 

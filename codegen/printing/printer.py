@@ -47,6 +47,7 @@ class Printer(ABC):
         self.types = unit.types
         self.names = Names(unit.names)
         self.on_cpu = unit.device is Device.CPU
+        self.compact: set[Expression] = set()  # the views that `Assumption.COMPACT` is about
 
     @abstractmethod
     def print(self, expression: Expression) -> Printed: ...

@@ -6,11 +6,11 @@ from pathlib import PurePath
 
 import jinja2
 
-from ...model.expressions import Assign
-from ...model.manifest import Configuration, Device, KernelPlan, Memory, Parameter
+from ...model.expressions import Assign, Name
+from ...model.manifest import GPU_LAUNCH_SIZE, Configuration, Device, KernelPlan, Memory, Parameter
 from ...model.statements import Body, Declare, ParallelLoop, Return
 from ...model.traversal import calls_in, free_variables, walk
-from ...model.types import VOID, Type, Void, alignment_of, round_up, size_of
+from ...model.types import VOID, Descriptor, Pointer, Type, Void, alignment_of, round_up, size_of
 from ...model.unit import Routine
 from ...model.words import Level
 from ..analysis.accesses import direct_root
@@ -25,7 +25,6 @@ from .printer import UnitText
 from .statements import Statements, indented
 
 _HUGE_SOURCE = 600_000  # characters of checked code, from which optimising in full costs more than it saves
-_GANG_COUNTS_SIZE = 24  # on a GPU, the argument block ends with the launch's three gang counts
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +41,7 @@ class _Function:
     head: str = ""  # of a routine
     arguments_type: str = ""
     arguments: tuple[str, ...] = ()  # statements that unpack them
+    restricted: tuple[str, ...] = ()  # parameters after the argument block
     is_finisher: bool = False
     merges_gangs: bool = False
     lanes: int | None = None  # in a block, if that is known now
@@ -93,8 +93,17 @@ class _Printer:
             self.kernels.append(
                 replace(self._function(finisher, finisher_name, block, reduces=True), is_finisher=True)
             )
-        size += _GANG_COUNTS_SIZE if self._configuration.device is Device.CUDA else 0
-        return KernelPlan(name, kernel.span, parameters, size, kernel.geometry, finisher_name)
+        size += GPU_LAUNCH_SIZE if self._configuration.device is Device.CUDA else 0
+        return KernelPlan(
+            name,
+            kernel.span,
+            parameters,
+            size,
+            kernel.geometry,
+            finisher_name,
+            kernel.assumptions,
+            kernel.guard,
+        )
 
     def _function(self, kernel: Kernel, name: str, block: str, *, reduces: bool) -> _Function:
         statements, types = (
@@ -105,7 +114,9 @@ class _Printer:
         members = [types.declare(a.variable.type, n) for a, n in zip(kernel.arguments, names, strict=True)]
         if all(block != known for known, _ in self.blocks):
             self.blocks.append((block, members))
-        used = set(free_variables(kernel.body))
+        compact = (kernel.arguments[position].variable for position, _ in kernel.assumptions.compact)
+        statements.expressions.compact = set(map(Name, compact))
+        unpacking, restricted = _unpacking(kernel, statements)
         on_cpu, geometry = self._configuration.device is Device.CPU, kernel.geometry
         workers = geometry.workers if isinstance(geometry.workers, int) else None
         is_fixed = workers == 1 and isinstance(geometry.vector_length, int)
@@ -114,15 +125,29 @@ class _Printer:
             _origin(kernel),
             indented(statements.body(kernel.body), 2 if on_cpu else 1),
             arguments_type=block,
-            arguments=tuple(
-                f"{member} = arguments.{name};"
-                for argument, member, name in zip(kernel.arguments, members, names, strict=True)
-                if argument.variable in used
-            ),
+            arguments=tuple(unpacking),
+            restricted=tuple(restricted),
             merges_gangs=not self._configuration.checks and not reduces and _is_one_gang_loop(kernel.body),
             lanes=geometry.vector_length if is_fixed and isinstance(geometry.vector_length, int) else None,
             workers=workers,
         )
+
+
+def _unpacking(kernel: Kernel, statements: Statements) -> tuple[list[str], list[str]]:
+    """Statements, and further parameters: nvcc makes full use of `__restrict__` only on a kernel's own."""
+    used, lines, restricted = set(free_variables(kernel.body)), [], []
+    for position, argument in enumerate(kernel.arguments):
+        name, type = statements.expressions.name(argument.variable), argument.variable.type
+        copying = f"{statements.types.declare(type, name)} = arguments.{name};"
+        if position not in kernel.assumptions.only_read:
+            lines += [copying] if argument.variable in used else []
+        elif isinstance(type, Descriptor):
+            address = statements.names.fresh(f"{name}_address")
+            restricted.append(statements.types.declare(Pointer(type.element), f"ACC_RESTRICT {address}"))
+            lines += [copying, f"{name}.address = {address};"]
+        else:
+            restricted.append(statements.types.declare(type, f"ACC_RESTRICT {name}"))
+    return lines, restricted
 
 
 def _origin(function: Kernel | Routine) -> str:

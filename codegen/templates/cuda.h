@@ -35,6 +35,27 @@ template <class T> struct Unaligned {
 };
 template <class T> ACC_FN Unaligned<T> unaligned(const T &place) { return {(volatile char *)&place}; }
 
+// provides: Launch
+struct Launch {
+    long gangs[3], workers, vector_length;
+    volatile long *running;  // in host memory, which outlives a fault and so tells whose it was; may be null
+    long kernel;
+    ACC_FN void sign_in() const {
+        if (!(blockIdx.x | blockIdx.y | blockIdx.z | threadIdx.x | threadIdx.y) && running) *running = kernel;
+    }
+};
+
+// provides: element
+// Of an array that the kernel was passed. Subscripts of 32 bits keep the whole sum in 32.
+template <class T, int RANK, class First, class... I>
+ACC_FN T *element(const acc::View<T, RANK> &view, First first, I... others) {
+    if constexpr (!ACC_COMPACT) return view.at(first, others...);
+    decltype(((0 + first) + ... + others)) index = view.offset;
+    int d = 1;
+    ((index += others * (int)view.dimensions[d++].stride), ...);
+    return view.address + (index + first);
+}
+
 // provides: Team whole_gang one_worker leads barrier
 // The threads that run a statement together: a block, or in a worker loop one row of it.
 struct Team {
@@ -95,13 +116,16 @@ template <int DEPTH, class Count> struct Walk {
     Count left, trip[DEPTH], step[DEPTH], extent[DEPTH];
     ACC_FN Walk(acc::Share share, const long (&inner)[DEPTH > 1 ? DEPTH - 1 : 1] = {}) {
         long first = share.first, stride = share.stride;
-        left = first < share.end ? acc::quotient(share.end - first + stride - 1, stride) : 0;
+        left = first < share.end;
         if (!left) return;
+        // Most threads have one iteration, and need neither a count nor a step.
+        bool has_more = first + stride < share.end;
+        if (has_more) left = acc::quotient(share.end - first + stride - 1, stride);
 #pragma unroll
         for (int d = DEPTH - 1; d > 0; d--) {
             extent[d] = inner[d - 1];
             trip[d] = take_digit(first, inner[d - 1]);
-            step[d] = take_digit(stride, inner[d - 1]);
+            step[d] = has_more ? take_digit(stride, inner[d - 1]) : 0;
         }
         trip[0] = first;
         step[0] = stride;

@@ -6,7 +6,17 @@ gang takes a warp's worth of outer iterations, and each of its warps a slice of 
 
 from dataclasses import dataclass, replace
 
-from ...model.expressions import Assign, Call, Element, Expression, Intrinsic, Name, Variable
+from ...model.expressions import (
+    Assign,
+    Binary,
+    Call,
+    Constant,
+    Element,
+    Expression,
+    Intrinsic,
+    Name,
+    Variable,
+)
 from ...model.profile import Profile
 from ...model.statements import (
     Atomic,
@@ -22,7 +32,7 @@ from ...model.statements import (
     Statement,
 )
 from ...model.traversal import Tree, walk
-from ...model.types import LONG, Array, Dimension, Pointer, is_scalar
+from ...model.types import INT, LONG, Array, Dimension, Pointer, is_scalar
 from ...model.words import Level
 from ..analysis.accesses import Accesses, Summaries, direct_root
 from ..analysis.jumps import leaving_jumps
@@ -121,7 +131,9 @@ def _suits_columns(nest: _Nest, accesses: Accesses) -> bool:
 
 def _sliced(nest: _Nest) -> ParallelLoop:
     outer, inner, span = nest.outer, nest.inner, nest.outer.span
-    corner, column, slice, trip = (temporary(name, LONG) for name in ("corner", "column", "slice", "trip"))
+    corner, column, slice = (temporary(name, LONG) for name in ("corner", "column", "slice"))
+    (axis,) = inner.axes
+    trip = temporary("trip", INT if axis.index.type == INT else LONG)
     total, position = product(axis.trips for axis in outer.axes), arithmetic("+", Name(corner), Name(column))
     shape = (Dimension(_COLUMNS), Dimension(_SLICES))
     tables = [temporary(f"{r.partial.name}_slices", Array(r.partial.type, shape)) for r in inner.reductions]
@@ -141,21 +153,23 @@ def _sliced(nest: _Nest) -> ParallelLoop:
         cells = ((r, Element(Name(table), (Name(column), which))) for r, table in pairs)
         return tuple(assign(r.target, combine(r.operator, r.target, cell), span) for r, cell in cells)
 
-    steps = (*_indices(inner.axes, Name(trip), inner), *inner.body)
+    start, step, trips = (convert(part, trip.type) for part in (axis.start, axis.step, axis.trips))
+    index = Binary("+", start, Binary("*", Name(trip), step, trip.type), trip.type)
+    steps = (Declare(axis.index, convert(index, axis.index.type), span), *inner.body)
     summing = (
         *(Declare(r.partial, identity(r.operator, r.partial.type, span), span) for r in inner.reductions),
         Declare(trip, None, span),
-        Loop(trip, Name(slice), inner.axes[0].trips, number(_SLICES), steps, inner.span, "<"),
+        Loop(trip, Name(slice), trips, Constant(_SLICES, trip.type), steps, inner.span, "<"),
         *(
             assign(Element(Name(table), (Name(column), Name(slice))), Name(r.partial), span)
             for r, table in pairs
         ),
     )
-    index, gathering = count_up(number(_SLICES), gather, span)
+    counter, gathering = count_up(number(_SLICES), gather, span)
     body = (
         *(Declare(table, None, span) for table in tables),
         over(((slice, _SLICES), (column, _COLUMNS)), summing),
-        over(((column, _COLUMNS),), (Declare(index, None, span), gathering, *nest.after)),
+        over(((column, _COLUMNS),), (Declare(counter, None, span), gathering, *nest.after)),
     )
     corners = steps_to_cover(total, _COLUMNS)
     return replace(outer, axes=(Axis(corner, number(0), number(_COLUMNS), corners),), body=body)

@@ -5,7 +5,9 @@ from dataclasses import replace
 from ...model.manifest import Configuration, Device
 from ..analysis.summaries import RoutineSummaries
 from ..kernel import DeviceCode
+from .assumptions import with_assumptions
 from .atomic_totals import collect_atomic_totals
+from .guards import with_guard
 from .marching import march
 from .sliced_reductions import slice_reductions
 from .staged_tiles import stage_tiles
@@ -17,6 +19,6 @@ def tune(code: DeviceCode, configuration: Configuration) -> DeviceCode:
     if configuration.device is Device.CUDA:
         kernels = tuple(slice_reductions(kernel, configuration.profile, summaries) for kernel in kernels)
         kernels = tuple(march(stage_tiles(kernel, summaries), summaries) for kernel in kernels)
-    return replace(
-        code, kernels=tuple(collect_atomic_totals(kernel, configuration.device) for kernel in kernels)
-    )
+    kernels = tuple(collect_atomic_totals(kernel, configuration.device) for kernel in kernels)
+    code = replace(code, kernels=tuple(with_guard(kernel, summaries) for kernel in kernels))
+    return with_assumptions(code, summaries) if configuration.device is Device.CUDA else code

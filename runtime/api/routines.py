@@ -1,5 +1,6 @@
 """All routines that native code calls by name. A handler takes the caller's address, then the arguments."""
 
+from collections.abc import Iterator
 from functools import partial
 
 from ...model.report import Direction
@@ -12,7 +13,7 @@ from .device_routines import DeviceRoutines
 from .fortran_calls import fortran_handler
 from .memory_routines import MemoryRoutines
 from .mpi import note_buffer
-from .signatures import COMPARING, SIGNATURES
+from .signatures import COMPARING, DEVICE_DATA, SIGNATURES
 
 _ALIASES = {
     "acc_pcopyin": "acc_copyin",
@@ -48,7 +49,25 @@ def library_routines(
             plain = name.removesuffix("_async")
             handlers[name] = handlers[_ALIASES.get(plain, plain)]
         handlers[f"fortran {name}"] = fortran_handler(signature, handlers[name], process)
+    for name in (*_sharing_routines(), *(name for name in handlers if name.startswith("cuda"))):
+        handlers[name] = partial(_after_sharing, process, handlers[name])
     return handlers
+
+
+def _sharing_routines() -> Iterator[str]:
+    """Those that give or take a device address or a stream."""
+    for signature in SIGNATURES:
+        takes = not DEVICE_DATA.isdisjoint(signature.parameters)
+        gives = signature.result == "pointer" and signature.name != "acc_get_property_string"
+        if takes or gives:
+            yield signature.name
+        if takes or (gives and signature.fortran_result != "void"):
+            yield f"fortran {signature.name}"
+
+
+def _after_sharing(process: Process, handler: Handler, *words: int) -> int | None:
+    process.share_devices()
+    return handler(*words)
 
 
 def _dump(process: Process, dumper: Dumper, all_devices: bool, caller: int) -> None:

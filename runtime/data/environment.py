@@ -113,6 +113,16 @@ class DataEnvironment:
         self.descriptors.enter(mapping)
         return mapping
 
+    def map_again(self, earlier: Mapping, queue: int | None) -> None:
+        """Enter what a tape has mapped, in the block that it used. It has no reference yet."""
+        self.pool.take_block(earlier.address, earlier.size)
+        number = next(_mapping_numbers)
+        mapping = Mapping(number, self.number, earlier.host, earlier.size, earlier.address, earlier.cause)
+        self.table.add(mapping)
+        mapping.structured = 1
+        self.announce(events.Mapped(mapping, queue, False))
+        mapping.structured = 0
+
     def count(self, mapping: Mapping, change: int, cause: Cause, *, structured: bool) -> bool:
         """Change a reference count, and tell whether any reference is left."""
         if structured:
@@ -147,6 +157,8 @@ class DataEnvironment:
             done = self.backend.upload(address, section.start, section.run, mirrored(section), queue)
         else:
             done = self.backend.download(section.start, address, section.run, mirrored(section), queue)
+            if queue is not None and cause.item and cause.item.implicit:
+                self.backend.wait((queue,), None)  # the program may not know that it has this to wait for
         if not done:
             bad_address = shim.fault.address
             if direction is Direction.TO_DEVICE or not self._is_unchanged(section, address, queue):

@@ -1,13 +1,25 @@
 """The program's own memory: reading it, and knowing what part kernels may use as it is."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
-from ...model.formulas import Formula, Operation, Passed, Shape
+from ...model.formulas import Formula, Operation, Passed, Shape, Stored
 from ...model.manifest import Memory
 from .. import shim
 from .mappings import Allocation
 from .operands import HostData, Value
 from .ranges import Ranges
+
+Postfix = tuple[int, ...]  # a program for `native/formulas.c`
+
+_NUMBER, _LOAD = 1, 2
+_OPERATIONS = {"+": 3, "-": 4, "*": 5, "/": 6, "min": 7, "max": 8}
+
+
+class Evaluation(NamedTuple):
+    formula: Formula
+    value: int
+    postfix: Postfix
 
 
 class HostMemory:
@@ -16,6 +28,7 @@ class HostMemory:
         self._heap_start: int = shim.settings.heap_start
         self.shared_allocations: Ranges[Allocation] = Ranges()
         self.readings: list[tuple[int, bytes]] | None = None  # what a directive's course depended on
+        self.evaluations: list[Evaluation] | None = None  # while set, these stand for the integers read
 
     def is_shared(self, address: int) -> bool:
         if self._mode is Memory.UNIFIED:
@@ -48,8 +61,35 @@ class HostMemory:
     def evaluate(self, formula: Formula, values: Sequence[Value]) -> int:
         if isinstance(formula, int):
             return formula
+        if self.evaluations is None:
+            return self._value(formula, values)
+        readings, self.readings = self.readings, None
+        value = self._value(formula, values)
+        self.readings = readings
+        if (postfix := self.postfix(formula, values)) != (_NUMBER, value):
+            self.evaluations.append(Evaluation(formula, value, postfix))
+        return value
+
+    def postfix(self, formula: Formula, values: Sequence[Value]) -> Postfix:
+        """Only the integers in memory are left open; the pointers that lead to them count as readings."""
         if isinstance(formula, Operation):
-            left, right = self.evaluate(formula.left, values), self.evaluate(formula.right, values)
+            left, right = self.postfix(formula.left, values), self.postfix(formula.right, values)
+            if len(left) == len(right) == 2:
+                return _NUMBER, _operate(formula.operator, left[1], right[1])
+            return *left, *right, _OPERATIONS[formula.operator]
+        if not isinstance(formula, Stored):
+            return _NUMBER, self._value(formula, values)
+        data = values[formula.operand]
+        assert isinstance(data, HostData)
+        address = self.follow(data.address, formula.offsets)
+        is_there = address and shim.read(address, formula.size) is not None
+        return (_LOAD, address, formula.size, formula.signed) if is_there else (_NUMBER, 0)
+
+    def _value(self, formula: Formula, values: Sequence[Value]) -> int:
+        if isinstance(formula, int):
+            return formula
+        if isinstance(formula, Operation):
+            left, right = self._value(formula.left, values), self._value(formula.right, values)
             return _operate(formula.operator, left, right)
         value = values[formula.operand]
         if isinstance(formula, Passed):

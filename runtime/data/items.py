@@ -30,7 +30,7 @@ class Items:
         self.values = values
         self._configuration = configuration
         self._followed: set[int] = set()
-        self._created: set[Mapping] = set()
+        self.created: set[Mapping] = set()
         self._is_open = False
         self._is_renewable = True  # not if the claims depend on what was absent
         self.claims: list[Claim] = []
@@ -42,7 +42,7 @@ class Items:
     def enter(self, queue: int | None, *, structured: bool) -> None:
         device = self.device
         self._is_open = structured
-        created = self._created = clauses.enter(device, self.claims, queue, structured=structured)
+        created = self.created = clauses.enter(device, self.claims, queue, structured=structured)
         if created:
             entered = len(self.claims)
             self._add_components(created)
@@ -55,7 +55,7 @@ class Items:
             return False
         for claim in self.claims:
             mapping = claim.mapping
-            if mapping and mapping not in self._created:
+            if mapping and mapping not in self.created:
                 if not (mapping.structured or mapping.dynamic):
                     return False
                 # Counting on a mapping once more, for a clause that would not copy, is nothing new to tell.

@@ -1,6 +1,6 @@
 """Device memory in blocks of 512 bytes, kept for reuse when freed, as the vendor's runtime keeps it."""
 
-from heapq import heappop, heappush
+from heapq import heapify, heappop, heappush
 
 from ...model.types import round_up
 from ..devices.backend import Backend
@@ -33,10 +33,21 @@ class BlockPool:
                 self.trim()
             if not (address := self._backend.allocate(size)):
                 return 0
+        self._use(address, size)
+        return address
+
+    def take_block(self, address: int, size: int) -> None:
+        """One that is known to be among the deleted."""
+        size = round_up(size, BLOCK_SIZE)
+        self._deleted[size].remove(address)
+        heapify(self._deleted[size])
+        self.idle_bytes -= size
+        self._use(address, size)
+
+    def _use(self, address: int, size: int) -> None:
         self.allocated[address] = size
         self._used_bytes += size
         self._most_used_bytes = max(self._most_used_bytes, self._used_bytes)
-        return address
 
     def give(self, address: int) -> None:
         size = self.allocated.pop(address)

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
-from ...model.manifest import KernelPlan, UnitPlan
+from ...model.manifest import Assumption, KernelPlan, UnitPlan
 from ..data.sections import Section
-from .tape import Tape
+from .tape import GangCount, Tape
 
 Steps = Sequence[tuple[int, int, int]]  # count, stride at the destination, stride at the source
 
@@ -18,6 +18,8 @@ class Launch(NamedTuple):
     gangs: tuple[int, int, int]
     workers: int
     vector_length: int
+    gang_count: GangCount
+    broken: tuple[Assumption, ...]
 
 
 class Backend(Protocol):

@@ -196,9 +196,10 @@ class CpuBackend:
             raise self._failure(0)
         seconds = perf_counter() - start
         if tape := self.tape:
-            tape.failure = self._failure
-            arguments = tape.keep_arguments(launch.arguments, launch.values)
-            tape.add(LAUNCH, tape.keep(CpuLaunch.from_buffer_copy(native)), arguments, is_kernel=True)
+            arguments = tape.keep_arguments(launch.arguments, launch.values, self._failure)
+            kept = tape.keep(CpuLaunch.from_buffer_copy(native))
+            tape.add(LAUNCH, kept, arguments, failure=self._failure, is_timed=True)
+            tape.gang_cells.append((launch.gang_count, kept + CpuLaunch.geometry.offset))
         return seconds
 
     def _failure(self, status: int) -> FatalError:

@@ -2,31 +2,29 @@
 
 import ctypes
 import os
+import struct
 from collections.abc import Callable, Sequence
-from functools import cache, wraps
+from functools import wraps
 from itertools import product
-from pathlib import Path
 from time import perf_counter
 from typing import Concatenate, ParamSpec, TypeVar
 
 from cupy_backends.cuda.api import driver, runtime
 
-from ...model.manifest import FINISHER_LANES, Manifest, Memory, UnitPlan
-from .. import nvrtc, shim
+from ...model.manifest import FINISHER_LANES, GPU_LAUNCH_SIZE, Manifest, Memory
+from .. import shim
+from ..data.ranges import Ranges
 from ..errors import DeviceUnavailable, FatalError, KernelFault
-from ..settings import vendor_number
 from .backend import Launch, Steps
+from .cuda_calls import BAD_HOST_MEMORY, Calls
+from .cuda_modules import Modules
 from .page_locking import PORTABLE_AND_MAPPED, lock_shared_memory
-from .tape import COPY, Tape, entry_point
+from .tape import Tape
 
 _OUT_OF_MEMORY, _UNLOADING, _NOT_READY, _ILLEGAL_ADDRESS = 2, 4, 600, 700
 _PAGE_SLACK = 16 << 20
 _KERNEL_FAULTS = range(700, 720)
-_LIMITS = (  # the vendor's variable, our default, and the signs in a source that call for it
-    (runtime.cudaLimitStackSize, "CUDA_STACKSIZE", 8 << 10, (b"// recursive",)),
-    (runtime.cudaLimitMallocHeapSize, "CUDA_HEAPSIZE", 256 << 20, (b"acc::Reserved", b"malloc(")),
-    (runtime.cudaLimitPrintfFifoSize, "CUDA_PRINTFIFOSIZE", 8 << 20, (b"printf(",)),
-)
+_LAUNCH = struct.Struct("7q")  # `acc::Launch`, with which an argument block ends
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -39,34 +37,23 @@ def device_count() -> int:
         raise DeviceUnavailable(f"no usable GPU ({error}); `--device cpu` needs none") from error
 
 
-def _failure(status: int, text: str = "") -> FatalError:
-    description = text or f"CUDA error {status}"
-    if status in _KERNEL_FAULTS:
-        return KernelFault(description="" if status == _ILLEGAL_ADDRESS else description)
-    return DeviceUnavailable(f"the GPU's driver refused a call: {description}")
-
-
 def _on_gpu(
     method: "Callable[Concatenate[CudaBackend, Arguments], Result]",
 ) -> "Callable[Concatenate[CudaBackend, Arguments], Result]":
-    """Selects the GPU for the calling thread, and turns CUDA's errors into ours."""
+    """Catches up with replayed work, selects the GPU for this thread, and turns CUDA's errors into ours."""
 
     @wraps(method)
     def call(backend: "CudaBackend", /, *arguments: Arguments.args, **named: Arguments.kwargs) -> Result:
         try:
+            backend.calls.now("catch_up")
             runtime.setDevice(backend.number)
             return method(backend, *arguments, **named)
         except (runtime.CUDARuntimeError, driver.CUDADriverError) as error:
             if error.status == _UNLOADING:  # static destructors run after CUDA has shut down
                 return True  # type: ignore[return-value]
-            raise _failure(error.status, str(error)) from error
+            raise backend.failure(error.status, str(error)) from error
 
     return call
-
-
-@cache
-def _driver_call(name: str) -> int:
-    return entry_point(ctypes.CDLL("libcuda.so.1"), name)
 
 
 class CudaBackend:
@@ -74,31 +61,41 @@ class CudaBackend:
         self.number = number
         self.tape: Tape | None = None
         self.releases = 0
-        self._configuration = manifest.configuration
-        self._units = manifest.units.values()
+        self._memory = manifest.configuration.memory
         self._streams: dict[int | None, int] = {}
         self._last_uses: dict[int, int] = {}  # an event for each block that a queue has used
-        self._modules: dict[str, int] = {}
-        self._functions: dict[tuple[str, str], int] = {}
-        self._start()
+        self._pinned: Ranges[int] = Ranges()
+        self._kernels: dict[tuple[int, str], int] = {}  # numbered from 1
+        self._running = ctypes.c_long()  # where each kernel writes its number, which a fault leaves readable
+        try:
+            self._start(manifest)
+        except (runtime.CUDARuntimeError, driver.CUDADriverError) as error:
+            raise self.failure(error.status, str(error)) from error
         shim.library.acc_emulate_watch_exit()  # again, so as to come ahead of CUDA's own exit handler
 
-    @_on_gpu
-    def _start(self) -> None:
+    def _start(self, manifest: Manifest) -> None:
+        runtime.setDevice(self.number)
         runtime.free(0)  # makes the context
-        self._context = driver.ctxGetCurrent()
+        shim.library.acc_emulate_gpu_load()
+        self.calls = Calls(driver.ctxGetCurrent(), self.stream(None), self.failure)
         properties = runtime.getDeviceProperties(self.number)
         self.name = os.fsdecode(properties["name"])
         self.driver = str(runtime.driverGetVersion())
-        self._architecture = 10 * properties["major"] + properties["minor"]
+        architecture = 10 * properties["major"] + properties["minor"]
+        self._modules = Modules(manifest.units.values(), manifest.configuration, architecture)
         self._marker = runtime.eventCreateWithFlags(runtime.eventDisableTiming)
-        # Limits cannot be raised once a kernel has run, and each reserves memory: hence a look ahead.
-        sources = [Path(unit.binary).read_bytes() for unit in self._units if unit.binary]
-        for limit, variable, size, signs in _LIMITS:
-            is_needed = any(sign in source for source in sources for sign in signs)
-            if size := vendor_number(variable, size if is_needed else 0):
-                runtime.deviceSetLimit(limit, size)
+        self._running = ctypes.c_long.from_address(runtime.hostAlloc(8, PORTABLE_AND_MAPPED))
+        self._running.value = 0
         self._unclaimed: int = runtime.memGetInfo()[0] - _PAGE_SLACK
+
+    def failure(self, status: int, text: str = "") -> FatalError:
+        description = text or f"CUDA error {status}"
+        if status == BAD_HOST_MEMORY:
+            return DeviceUnavailable("the host memory of a queued transfer was gone before it was waited for")
+        if status not in _KERNEL_FAULTS:
+            return DeviceUnavailable(f"the GPU's driver refused a call: {description}")
+        culprit = next((key for key, number in self._kernels.items() if number == self._running.value), None)
+        return KernelFault(description="" if status == _ILLEGAL_ADDRESS else description, kernel=culprit)
 
     @_on_gpu
     def memory(self) -> tuple[int, int]:
@@ -122,18 +119,19 @@ class CudaBackend:
 
     @_on_gpu
     def allocate_shared(self, size: int) -> int:
-        return _or_null(lambda: runtime.hostAlloc(size, PORTABLE_AND_MAPPED))
+        if address := _or_null(lambda: runtime.hostAlloc(size, PORTABLE_AND_MAPPED)):
+            self._pinned.add(address, size, address)
+        return address
 
     @_on_gpu
     def release_shared(self, address: int, size: int) -> None:
+        self._pinned.remove(address)
         runtime.freeHost(address)
 
-    @_on_gpu
     def retire(self, address: int, queue: int | None) -> None:
         if queue is not None:
             self._mark(self._last_use(address), queue)
 
-    @_on_gpu
     def reuse(self, address: int, queue: int | None) -> None:
         if self.tape or address in self._last_uses:
             self._follow(self._last_use(address), queue)
@@ -142,68 +140,76 @@ class CudaBackend:
     def upload(self, address: int, host: int, run: int, steps: Steps, queue: int | None) -> bool:
         if not _is_accessible(host, run, steps, writing=False):
             return False
-        self._move(address, host, run, steps, queue)
-        self._release_source(queue)
-        return True
+        is_done = self._move("upload", address, host, run, steps, queue)
+        # CUDA copies ordinary memory before it returns, but reads page-locked memory later.
+        if queue is not None and self._memory is not Memory.SEPARATE:
+            self.wait((queue,), None)
+        self._finish(queue)
+        return is_done
 
     @_on_gpu
     def download(self, host: int, address: int, run: int, steps: Steps, queue: int | None) -> bool:
         if not _is_accessible(host, run, steps, writing=True):
             return False
-        self._move(host, address, run, steps, queue)
+        is_done = self._move("download", host, address, run, steps, queue)
         self._finish(queue)
-        return True
+        return is_done
 
     def storage(self, address: int) -> int:
         return 0
 
-    @_on_gpu
     def write(self, address: int, content: bytes, queue: int | None) -> None:
         keeper = self.tape or Tape()
-        self._move(address, keeper.keep_bytes(content), len(content), (), queue)
-        self._release_source(queue)
+        self.upload(address, keeper.keep_bytes(content), len(content), (), queue)
 
     @_on_gpu
     def copy(self, address: int, source: int, size: int, queue: int | None) -> None:
-        self._move(address, source, size, (), queue)
+        self._make("cuMemcpyAsync", address, source, size, self.stream(queue))
         self._finish(queue)
 
     @_on_gpu
     def fill(self, address: int, byte: int, size: int, queue: int | None) -> None:
-        stream = self.stream(queue)
-        runtime.memsetAsync(address, byte, size, stream)
-        self._record("cuMemsetD8Async", address, byte, size, stream)
+        self._make("cuMemsetD8Async", address, byte, size, self.stream(queue), may_lag=queue is None)
         self._finish(queue)
 
     @_on_gpu
     def launch(self, launch: Launch, queue: int | None) -> float:
-        unit, kernel = launch.unit, launch.kernel
-        shapes = [(self._function(unit, kernel.name), *launch.gangs, launch.vector_length, launch.workers, 1)]
-        if kernel.finisher:
-            shapes.append((self._function(unit, kernel.finisher), 1, 1, 1, FINISHER_LANES, 1, 1))
+        unit, kernel, keeper = launch.unit, launch.kernel, self.tape or Tape()
+        functions = [
+            self._modules.function(unit, name, launch.broken) for name in (kernel.name, kernel.finisher)
+        ]
         self._share_host_memory()
-        keeper, stream = self.tape or Tape(), self.stream(queue)
-        parameters = keeper.keep_words([keeper.keep_arguments(launch.arguments, launch.values)])
+        number = self._kernels.setdefault((unit.identity, kernel.name), len(self._kernels) + 1)
+        end = len(launch.arguments) - GPU_LAUNCH_SIZE
+        sizes = *launch.gangs, launch.workers, launch.vector_length
+        _LAUNCH.pack_into(
+            launch.arguments,
+            end,
+            *sizes,
+            (0 if os.environ.get("NOMARK") else ctypes.addressof(self._running)),
+            number,
+        )
+        block = keeper.keep_arguments(launch.arguments, launch.values, lambda _: KernelFault())
+        restricted = (block + kernel.parameters[position].offset for position in kernel.assumptions.only_read)
+        parameters = keeper.keep_words([block, *restricted])
+        native = keeper.keep_words([*functions, block + end, FINISHER_LANES, self.stream(queue), parameters])
+        keeper.gang_cells.append((launch.gang_count, block + end))
+        may_lag = queue is None and unit.identity not in self._modules.printing_units
         start = perf_counter()
-        for shape in shapes:
-            driver.launchKernel(*shape, 0, stream, parameters, 0)
-            self._record("cuLaunchKernel", *shape, 0, stream, parameters, 0, is_kernel=True)
+        self.calls.make(self.tape, "launch", native, may_lag=may_lag, is_timed=True)
         self._finish(queue)
         return perf_counter() - start
 
     @_on_gpu
-    def wait(self, queues: Sequence[int | None] | None, waiter: int | None) -> None:
-        if queues is None and waiter is None:
-            runtime.deviceSynchronize()
-            self._record("cuCtxSynchronize")
+    def wait(self, queues: Sequence[int] | None, waiter: int | None) -> None:
+        if waiter is None:
+            for stream in (0,) if queues is None else map(self.stream, queues):
+                self._delivering(self._make("wait", stream))
             return
         if queues is None and self.tape:
             self.tape.is_spoiled = True  # there may be more queues next time
         for queue in list(self._streams) if queues is None else queues:
-            if waiter is None:
-                runtime.streamSynchronize(self.stream(queue))
-                self._record("cuStreamSynchronize", self.stream(queue))
-            elif queue != waiter:
+            if queue != waiter:
                 self._mark(self._marker, queue)
                 self._follow(self._marker, waiter)
 
@@ -214,6 +220,7 @@ class CudaBackend:
             if status == _NOT_READY:
                 return False
             runtime.check_status(status)
+        self._delivering(self.calls.now("deliver"))
         return True
 
     def stream(self, queue: int | None) -> int:
@@ -222,35 +229,28 @@ class CudaBackend:
             self._streams[queue] = runtime.streamCreateWithFlags(runtime.streamNonBlocking)
         return self._streams[queue]
 
-    def _record(self, name: str, *arguments: int, is_kernel: bool = False) -> None:
-        if tape := self.tape:
-            tape.failure = _failure
-            if all(step.function == COPY for step in tape.steps):
-                tape.add(_driver_call("cuCtxSetCurrent"), self._context)
-            tape.add(_driver_call(name), *arguments, is_kernel=is_kernel)
+    def _make(self, name: str, *arguments: int, may_lag: bool = False) -> bool:
+        return self.calls.make(self.tape, name, *arguments, may_lag=may_lag)
 
     def _finish(self, queue: int | None) -> None:
-        """On a tape, one wait at the end does for all of a directive's synchronous work."""
         if queue is None:
-            self.wait((None,), None)
-            if self.tape:
-                self.tape.closing[self.stream(None)] = self.tape.steps.pop()._replace(launch=self.tape.launch)
+            self._delivering(self.calls.finish(self.tape))
 
-    def _release_source(self, queue: int | None) -> None:
-        """CUDA copies ordinary memory before it returns, but reads page-locked memory later."""
-        if queue is not None and self._configuration.memory is not Memory.SEPARATE:
-            self.wait((queue,), None)
-        self._finish(queue)
+    def _delivering(self, is_done: bool) -> None:
+        if not is_done:
+            raise self.failure(BAD_HOST_MEMORY)
 
-    def _move(self, to: int, source: int, run: int, steps: Steps, queue: int | None) -> None:
+    def _move(self, way: str, to: int, source: int, run: int, steps: Steps, queue: int | None) -> bool:
         self._share_host_memory()
-        stream = self.stream(queue)
+        stream, host = self.stream(queue), source if way == "upload" else to
+        if not steps and (self._memory is not Memory.SEPARATE or self._pinned.find(host)):
+            return self._make("cuMemcpyAsync", to, source, run, stream)
         if not steps:
-            runtime.memcpyAsync(to, source, run, runtime.memcpyDefault, stream)
-            self._record("cuMemcpyAsync", to, source, run, stream)
-            return
+            may_lag = way == "upload" and queue is None
+            return self._make(way, to, source, run, stream, queue is not None, may_lag=may_lag)
         if self.tape:
             self.tape.is_spoiled = True
+        self._delivering(self.calls.now("deliver_to", host, _reach(run, steps)))
         (rows, to_pitch, source_pitch), *outer = steps
         for indices in product(*(range(count) for count, _, _ in outer)):
             plane = to + sum(index * step[1] for index, step in zip(indices, outer, strict=True))
@@ -258,36 +258,23 @@ class CudaBackend:
             runtime.memcpy2DAsync(
                 plane, to_pitch, source_plane, source_pitch, run, rows, runtime.memcpyDefault, stream
             )
+        return True
 
+    @_on_gpu
     def _last_use(self, address: int) -> int:
         if address not in self._last_uses:
             self._last_uses[address] = runtime.eventCreateWithFlags(runtime.eventDisableTiming)
         return self._last_uses[address]
 
     def _mark(self, event: int, queue: int | None) -> None:
-        runtime.eventRecord(event, self.stream(queue))
-        self._record("cuEventRecord", event, self.stream(queue))
+        self._make("cuEventRecord", event, self.stream(queue))
 
     def _follow(self, event: int, queue: int | None) -> None:
-        runtime.streamWaitEvent(self.stream(queue), event)
-        self._record("cuStreamWaitEvent", self.stream(queue), event, 0)
-
-    def _function(self, unit: UnitPlan, name: str) -> int:
-        if unit.binary not in self._modules:
-            try:
-                cubin = nvrtc.cached_cubin(Path(unit.binary), self._configuration, self._architecture)
-            except nvrtc.NvrtcError as error:
-                raise DeviceUnavailable(
-                    f"NVRTC could not compile the kernels of {unit.path}:\n{error}"
-                ) from error
-            self._modules[unit.binary] = driver.moduleLoadData(cubin)
-        if (unit.binary, name) not in self._functions:
-            self._functions[unit.binary, name] = driver.moduleGetFunction(self._modules[unit.binary], name)
-        return self._functions[unit.binary, name]
+        self._make("cuStreamWaitEvent", self.stream(queue), event, 0, may_lag=queue is None)
 
     def _share_host_memory(self) -> None:
-        if self._configuration.memory is not Memory.SEPARATE:
-            lock_shared_memory(self._configuration.memory)
+        if self._memory is not Memory.SEPARATE:
+            lock_shared_memory(self._memory)
             if self.tape:
                 self.tape.is_spoiled = True  # the heap may have grown by next time
 
@@ -301,9 +288,13 @@ def _or_null(allocate: Callable[[], int]) -> int:
         return 0
 
 
+def _reach(run: int, steps: Steps) -> int:
+    return run + sum((count - 1) * stride for count, stride, _ in steps)
+
+
 def _is_accessible(host: int, run: int, steps: Steps, *, writing: bool) -> bool:
     """A fault inside the driver could not be explained, so try both ends first."""
-    for end in (host, host + run - 1 + sum((count - 1) * stride for count, stride, _ in steps)):
+    for end in (host, host + _reach(run, steps) - 1):
         byte = shim.read(end, 1)
         if byte is None or (writing and not shim.copy(end, byte, 1)):
             return False

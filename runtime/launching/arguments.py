@@ -5,40 +5,44 @@ import struct
 from collections.abc import Iterator, Sequence
 
 from ...model.formulas import Formula
-from ...model.manifest import KernelPlan, Owner, Parameter, Passing
+from ...model.manifest import Assumption, KernelPlan, Owner, Parameter, Passing
 from .. import shim
 from ..data import gfortran
 from ..data.items import Items
 from ..data.mappings import Cause, Mapping
 from ..data.operands import HostData
+from ..devices.tape import GangCount
 from ..errors import BadHostMemory
 from ..events import Binding
+from . import assumptions
 from .geometry import Sizes
 from .scratch import Scratch
 
 _WORD = struct.Struct("q")
-_GANG_COUNTS = struct.Struct("3q")
 
 
 class Arguments:
     """For one set of operands. Filling it again does only what may have changed."""
 
-    def __init__(self, kernel: KernelPlan, items: Items, sizes: Sizes, ends_with_gangs: bool) -> None:
+    def __init__(self, kernel: KernelPlan, items: Items, sizes: Sizes, gang_count: GangCount) -> None:
         self.sizes = sizes
+        self.gang_count = gang_count
         self.block = bytearray(kernel.argument_size)
         self.copied: list[tuple[int, int, int]] = []  # the offset, host address and size of each value
         self.bindings = [Binding(parameter, 0, None) for parameter in kernel.parameters]
+        self.broken: tuple[Assumption, ...] = ()
         self.stop_status = 0
+        self._assumptions = kernel.assumptions
         self._items = items
         self._device = items.device
         self._unsettled: Sequence[int] = range(len(kernel.parameters))
-        if ends_with_gangs:
-            _GANG_COUNTS.pack_into(self.block, len(self.block) - _GANG_COUNTS.size, *sizes.gangs)
 
     def fill(self, scratch: Scratch) -> None:
         bindings = self.bindings = self.bindings.copy()
         for position in self._unsettled:
             bindings[position] = self._bind(bindings[position].parameter, scratch)
+        if self._unsettled:
+            self.broken = assumptions.broken(self._assumptions, bindings, self._items.values)
         self._unsettled = [
             position for position in self._unsettled if self._may_change(bindings[position].parameter)
         ]
@@ -153,7 +157,10 @@ class Arguments:
         return Binding(parameter, address, None, size)
 
     def _buffer(self, parameter: Parameter, scratch: Scratch) -> Binding:
-        size = max(0, self._evaluate(parameter.bytes)) * self.sizes.count(parameter.owner)
+        sizes = self.sizes
+        if self._device.backend.tape:
+            sizes = sizes._replace(gangs=(self.gang_count.most, *sizes.gangs[1:]))
+        size = max(0, self._evaluate(parameter.bytes)) * sizes.count(parameter.owner)
         if parameter.owner is not Owner.REGION:
             return Binding(parameter, scratch.for_launch(size), None, size)
         address, size = scratch.for_region(parameter.name, size)

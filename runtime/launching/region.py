@@ -4,7 +4,7 @@ import ctypes
 from collections.abc import Iterator
 
 from ...model.formulas import Formula
-from ...model.manifest import Device, KernelPlan, UnitPlan
+from ...model.manifest import KernelPlan, Passing, UnitPlan
 from .. import events, shim
 from ..data.items import Items
 from ..data.operands import HostData
@@ -23,10 +23,13 @@ class Region:
         self._unit = unit
         self._items = items
         self._kernels = [(kernel, self._arguments(kernel)) for kernel in items.site.kernels]
+        self._guarded_off = {kernel.name for kernel in items.site.kernels if not self._evaluate(kernel.guard)}
 
     def run(self, queue: int | None) -> None:
         scratch = Scratch(self._items.device, self._items.site, queue)
         for kernel, arguments in self._kernels:
+            if kernel.name in self._guarded_off and not self._reads_scalars_on_device(kernel):
+                continue
             arguments.fill(scratch)
             self._launch(kernel, arguments, queue)
             scratch.end_launch()
@@ -35,12 +38,18 @@ class Region:
     def uses(self) -> Iterator[tuple[KernelPlan, events.Binding, HostData | None]]:
         return ((kernel, *use) for kernel, arguments in self._kernels for use in arguments.uses())
 
+    def gang_formulas(self) -> Iterator[Formula]:
+        return (arguments.gang_count.formula for _, arguments in self._kernels)
+
     def _arguments(self, kernel: KernelPlan) -> Arguments:
-        configuration = self._process.configuration
-        sizes = choose_sizes(
-            kernel, self._evaluate, configuration.profile.most_lanes, self._process.gang_limit
-        )
-        return Arguments(kernel, self._items, sizes, ends_with_gangs=configuration.device is Device.CUDA)
+        most_lanes, gang_limit = self._process.configuration.profile.most_lanes, self._process.gang_limit
+        return Arguments(kernel, self._items, *choose_sizes(kernel, self._evaluate, most_lanes, gang_limit))
+
+    def _reads_scalars_on_device(self, kernel: KernelPlan) -> bool:
+        """`kernels` passes a scalar both ways, and prefers a device copy, which the host cannot know."""
+        by_value = {each.operand for each in kernel.parameters if each.passing is Passing.VALUE}
+        items = (each.item for each in kernel.parameters if each.operand in by_value)
+        return any(item in self._items.of_item and self._items.of_item[item].mapping for item in items)
 
     def _evaluate(self, formula: Formula) -> int:
         return self._process.host.evaluate(formula, self._items.values)
@@ -52,9 +61,16 @@ class Region:
         )
         device.announce(launching)
         self._process.launch = launching
-        seconds = device.backend.launch(
-            Launch(self._unit, kernel, arguments.block, arguments.copied, *sizes), queue
+        launch = Launch(
+            self._unit,
+            kernel,
+            arguments.block,
+            arguments.copied,
+            *sizes,
+            arguments.gang_count,
+            arguments.broken,
         )
+        seconds = device.backend.launch(launch, queue)
         self._process.launch = None
         device.announce(events.Launched(launching, seconds))
         if arguments.stop_status:

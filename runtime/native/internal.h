@@ -32,6 +32,7 @@ HIDDEN void enter_runtime(host_state *saved);
 HIDDEN void leave_runtime(const host_state *saved);
 HIDDEN long call_python(const char *name, const void *caller, int thread, int count, const long *words);
 HIDDEN int thread_number(void);
+HIDDEN int uses_directives(void); /* whether this thread has */
 HIDDEN extern int run_is_over;
 
 /* signals.c: while a thread has a trap, a fault fills `acc_emulate_fault` and jumps back to it. */

@@ -73,6 +73,8 @@ int thread_number(void) {
     return this_thread;
 }
 
+int uses_directives(void) { return this_thread != 0; }
+
 void enter_runtime(host_state *saved) {
     saved->error_number = errno;
     saved->trap = active_trap;

@@ -1,16 +1,16 @@
-/* Repeats what a directive did last time, without Python. `replay.py` says when that is sound. */
+/* Repeats what a directive did last time, without Python. `replaying/` says when that is sound. */
 #include <string.h>
 
 #include "internal.h"
 
 #define SLOTS 8192
-#define TAPES_PER_SLOT 8 /* a directive may go through several sets of bounds in turn */
+#define TAPES_PER_SLOT 16 /* a directive may go through several sets of bounds in turn */
 #define MOST_POSTPONED 64
 #define RUNS_BETWEEN_REPORTS (1 << 16) /* so that a run that is killed has told nearly all its counts */
 
 typedef struct {
-    int (*function)(long, long, long, long, long, long, long, long, long, long, long); /* 0 for success */
-    long arguments[11];
+    int (*function)(long, long, long, long, long, long); /* 0 for success */
+    long arguments[6];
     double *seconds; /* where to add its time, if anywhere */
 } step;
 
@@ -20,7 +20,8 @@ typedef struct tape {
     const long *words; /* the operands, then the unit and the site */
     long check_count, step_count;
     const step *steps; /* checks first: if one fails, the tape does not apply */
-    long opens_construct;
+    long opens_construct, state_within;
+    struct tape *ending; /* of a construct that has something to do there */
     long runs;
     struct tape *next_played, *next_in_slot;
 } tape;
@@ -55,7 +56,7 @@ tape *acc_emulate_keep_tape(tape *kept) {
 static int perform(const step *one) {
     const long *a = one->arguments;
     double start = one->seconds ? seconds_now() : 0;
-    int status = one->function(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7], a[8], a[9], a[10]);
+    int status = one->function(a[0], a[1], a[2], a[3], a[4], a[5]);
     if (one->seconds) *one->seconds += seconds_now() - start;
     return status;
 }
@@ -68,22 +69,27 @@ static int applies(const tape *candidate, int thread, long count, const long *wo
     return 1;
 }
 
+static void play(tape *chosen, int thread) {
+    if (!chosen->runs++) {
+        chosen->next_played = acc_emulate_replay.played;
+        acc_emulate_replay.played = chosen;
+    }
+    for (long i = chosen->check_count; i < chosen->step_count; i++) {
+        int status = perform(&chosen->steps[i]);
+        if (status) call_python("replay_failed", NULL, thread, 3, (long[]){(long)chosen, i, status});
+    }
+    if (chosen->runs == RUNS_BETWEEN_REPORTS) call_python("report_counts", NULL, thread, 0, NULL);
+}
+
 int replay_directive(int thread, long count, const long *words) {
     tape *found = *slot_of(acc_emulate_replay.state, thread, count, words);
     while (found && !applies(found, thread, count, words)) found = found->next_in_slot;
     if (!found || run_is_over) return 0;
     if (found->opens_construct && acc_emulate_replay.postponed_count == MOST_POSTPONED) return 0;
 
-    if (!found->runs++) {
-        found->next_played = acc_emulate_replay.played;
-        acc_emulate_replay.played = found;
-    }
     if (found->opens_construct) acc_emulate_replay.postponed[acc_emulate_replay.postponed_count++] = found;
-    for (long i = found->check_count; i < found->step_count; i++) {
-        int status = perform(&found->steps[i]);
-        if (status) call_python("replay_failed", NULL, thread, 3, (long[]){(long)found, i, status});
-    }
-    if (found->runs == RUNS_BETWEEN_REPORTS) call_python("report_counts", NULL, thread, 0, NULL);
+    acc_emulate_replay.state = found->state_within;
+    play(found, thread);
     return 1;
 }
 
@@ -92,6 +98,9 @@ int replay_end(int thread, long unit, long site) {
     const tape *innermost = acc_emulate_replay.postponed[acc_emulate_replay.postponed_count - 1];
     const long *identity = innermost->words + innermost->word_count - 2;
     if (innermost->thread != thread || identity[0] != unit || identity[1] != site) return 0;
+    if (innermost->ending && (run_is_over || !applies(innermost->ending, thread, 0, identity))) return 0;
     acc_emulate_replay.postponed_count--;
+    acc_emulate_replay.state = innermost->state;
+    if (innermost->ending) play(innermost->ending, thread);
     return 1;
 }

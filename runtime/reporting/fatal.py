@@ -68,9 +68,12 @@ class Undertaker:
         self.end(finding, texts[1])
 
     def _kernel_fault(self, error: errors.KernelFault) -> NoReturn:
-        """A GPU tells of a fault only when it is waited for, so the last launch stands for the culprit."""
+        """A GPU tells of a fault only when it is waited for, so the last to start stands for the culprit."""
         process = self._process
-        launch: events.Launching | None = process.launch or self._journal.last_launch
+        started = self._journal.kernels.get(error.kernel) if error.kernel else None
+        launch: events.Launching | None = (
+            started.last if started else process.launch or self._journal.last_launch
+        )
         span = process.lines.locate(*error.frames) if error.frames else None
         if launch:
             process.launch = launch

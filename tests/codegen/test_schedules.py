@@ -4,6 +4,8 @@ import re
 
 import pytest
 
+from acc_emulate.model.manifest import Device
+
 pytestmark = pytest.mark.cpu_only
 
 HEAD = """
@@ -174,3 +176,41 @@ a[0] = outer(1) + library(2);
         "limit": "missing-declare",
     }
     assert [event.span.line for event in findings["elsewhere"].related] == [5, 8, 7]
+
+
+def assumed(generated, body):
+    source = (
+        f"struct box {{ double *p; }};\nvoid f(int n, double *a, double *b, struct box *box) {{\n{body}\n}}"
+    )
+    sites = generated(source, device=Device.CUDA).units[0].plan.sites
+    (kernel,) = sites[min(sites)].kernels
+    positions = kernel.assumptions.only_read, kernel.assumptions.written
+    return [[kernel.parameters[position].name for position in each] for each in positions]
+
+
+@pytest.mark.parametrize(
+    ("statement", "expected"),
+    [
+        ("a[i] = b[i];", [["b"], ["a"]]),
+        ("{ double *p = b; a[i] = b[i]; p[i] = 0; }", [[], []]),
+        ("box->p[i] = b[i];", [[], []]),
+        ("*(double *)((long)a + 8 * i) = a[i] + b[i];", [[], []]),
+    ],
+)
+def test_arrays_are_restricted_only_where_all_stores_are_known(generated, statement, expected):
+    loop = f"#pragma acc parallel loop present(a, b, box)\nfor (int i = 0; i < n; i++) {statement}"
+    assert assumed(generated, loop) == expected
+
+
+def test_a_branch_that_is_not_taken_is_not_launched(emulate):
+    program = """
+        int main(int count, char **words) {
+          int a[9] = {0};
+        #pragma acc kernels
+          if (count > 1) for (int i = 0; i < 9; i++) a[i] = 1;
+          else for (int i = 0; i < 9; i++) a[i] = 2;
+          return a[8] - 2;
+        }
+    """
+    report = emulate(program, fast=True)
+    assert (report.status, len(report.kernels)) == ("ok", 1)

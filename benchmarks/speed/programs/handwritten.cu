@@ -6,7 +6,7 @@
 #include <cstring>
 #include <vector>
 
-constexpr int ROUNDS = 5, BINS = 1024, THREADS = 256, RESIDENT_BLOCKS = 132 * 8;
+constexpr int ROUNDS = 5, BINS = 1024, QUEUES = 8, THREADS = 256, RESIDENT_BLOCKS = 132 * 8;
 #define THREAD (blockIdx.x * blockDim.x + threadIdx.x)
 #define IN const double *__restrict__
 #define OUT double *__restrict__
@@ -149,6 +149,17 @@ __global__ void tiny(double *a, int n) {
     if (THREAD < n) a[THREAD] += 1;
 }
 
+__global__ void add_index(double *a, int first, int n) {
+    if (int i = first + THREAD; i < n) a[i] += i;
+}
+
+__global__ void iterate_roots(double *a, int first) {
+    int i = first + THREAD;
+    double value = a[i];
+    for (int step = 0; step < 512; step++) value = sqrt(value + 1 + i % 3);
+    a[i] = value;
+}
+
 struct Twenty { const double *arrays[20]; };
 __global__ void tiny20(Twenty terms, double *sum, int n) {
     if (THREAD >= n) return;
@@ -176,12 +187,12 @@ struct Array {
     }
 };
 
-static int launches;
+static int launches, launch_number;
 
 template <class Launch> void timed(Launch launch) {
     for (int round = 0; round <= ROUNDS; round++) {
         auto start = std::chrono::steady_clock::now();
-        for (int count = 0; count < launches; count++) launch(), cudaDeviceSynchronize();
+        for (launch_number = 0; launch_number < launches; launch_number++) launch(), cudaDeviceSynchronize();
         std::chrono::duration<double> seconds = std::chrono::steady_clock::now() - start;
         if (round) printf("%.9g ", seconds.count() / launches);
     }
@@ -253,9 +264,23 @@ static double run(const char *name, int n) {
         return total;
     }
     Array a(n, 1);
+    if (is("pipeline")) {
+        cudaStream_t streams[QUEUES];
+        for (auto &stream : streams) cudaStreamCreate(&stream);
+        cudaHostRegister(a.host.data(), n * 8L, cudaHostRegisterDefault);
+        timed([&] {
+            for (int queue = 0, part = n / QUEUES, first = 0; queue < QUEUES; queue++, first += part) {
+                cudaMemcpyAsync(a.device + first, &a.host[first], part * 8L, cudaMemcpyDefault, streams[queue]);
+                iterate_roots<<<part / THREADS, THREADS, 0, streams[queue]>>>(a.device, first);
+                cudaMemcpyAsync(&a.host[first], a.device + first, part * 8L, cudaMemcpyDefault, streams[queue]);
+            }
+        });
+        return a.checksum();
+    }
     Twenty terms;
     if (is("tiny20")) for (auto &term : terms.arrays) term = Array(n, 1).device;
     if (is("tiny")) timed([&] { tiny<<<blocks(n, 128), 128>>>(a.device, n); });
+    else if (is("tiny_moving")) timed([&] { add_index<<<blocks(n, 128), 128>>>(a.device, launch_number % n, n); });
     else if (is("tiny20")) timed([&] { tiny20<<<blocks(n, 128), 128>>>(terms, a.device, n); });
     else if (is("transfers")) timed([&] { a.upload(), a.download(); });
     else exit(2);

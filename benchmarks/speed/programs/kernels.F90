@@ -200,8 +200,8 @@ program kernels
       case ('histogram');     call histogram(a, counts)
       case ('tiny');          call tiny_loop(output)
       end select
+      call system_clock(finish)
     end do
-    call system_clock(finish)
     if (round > 0) write (*, '(es16.8)', advance='no') real(finish - start, 8) / rate / launches
   end do
   !$acc end data

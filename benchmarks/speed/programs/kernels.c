@@ -8,7 +8,7 @@
 #include <string.h>
 #include <time.h>
 
-enum { ROUNDS = 5, BINS = 1024 };
+enum { ROUNDS = 5, BINS = 1024, QUEUES = 8 };
 static int launches;
 
 static double now(void) {
@@ -17,11 +17,11 @@ static double now(void) {
     return time.tv_sec + 1e-9 * time.tv_nsec;
 }
 
-/* The first round warms up, and is not printed. */
+/* The first round warms up, and is not printed. Reading the clock makes sure that a launch is waited for. */
 #define TIMED                                                                                   \
     for (double round = 0, start = now(); round <= ROUNDS;                                      \
          round++ > 0 && printf("%.9g ", (now() - start) / launches), start = now())             \
-        for (int launch = 0; launch < launches; launch++)
+        for (int launch = 0; launch < launches; launch++, now())
 
 static double *filled(long count, int seed) {
     double *values = malloc(count * sizeof *values);
@@ -202,6 +202,20 @@ static double tiny(int n) {
     return checksum(a, n);
 }
 
+static void add_index(double *a, int first, int n) {
+#pragma acc parallel loop
+#pragma omp parallel for
+    for (int i = first; i < n; i++) a[i] += i;
+}
+
+/* The bounds, and the section that they imply, change from launch to launch. */
+static double tiny_moving(int n) {
+    double *a = filled(n, 1);
+#pragma acc data copy(a[0:n])
+    TIMED add_index(a, launch % n, n);
+    return checksum(a, n);
+}
+
 #define TWENTY(EACH) EACH(a) EACH(b) EACH(c) EACH(d) EACH(e) EACH(f) EACH(g) EACH(h) EACH(j) EACH(k) \
     EACH(l) EACH(m) EACH(o) EACH(p) EACH(q) EACH(r) EACH(s) EACH(t) EACH(u) EACH(v)
 #define MAKE(name) double *name = filled(n, 1);
@@ -233,11 +247,31 @@ static double transfers(int n) {
     return checksum(a, n);
 }
 
+/* Each part goes to the device, is worked on and comes back, on a queue of its own. */
+static double pipeline(int n) {
+    double *a = filled(n, 1);
+    int part = n / QUEUES;
+#pragma acc data create(a[0:n])
+    TIMED {
+        for (int queue = 0, first = 0; queue < QUEUES; queue++, first += part) {
+#pragma acc update device(a[first:part]) async(queue)
+#pragma acc parallel loop async(queue)
+            for (int i = first; i < first + part; i++)
+#pragma acc loop seq
+                for (int step = 0; step < 512; step++) a[i] = sqrt(a[i] + 1 + i % 3);
+#pragma acc update self(a[first:part]) async(queue)
+        }
+#pragma acc wait
+    }
+    return checksum(a, n);
+}
+
 int main(int count, char **words) {
 #define NAMED(kernel) {#kernel, kernel}
     const struct { const char *name; double (*run)(int); } kernels[] = {
         NAMED(triad), NAMED(dot), NAMED(stencil2), NAMED(stencil3), NAMED(matvec_along), NAMED(matvec_across),
-        NAMED(nbody), NAMED(transpose), NAMED(histogram), NAMED(tiny), NAMED(tiny20), NAMED(transfers)};
+        NAMED(nbody), NAMED(transpose), NAMED(histogram), NAMED(tiny), NAMED(tiny_moving), NAMED(tiny20),
+        NAMED(transfers), NAMED(pipeline)};
     for (size_t k = 0; count == 4 && k < sizeof kernels / sizeof *kernels; k++) {
         if (strcmp(words[1], kernels[k].name)) continue;
         launches = atoi(words[3]);

@@ -1,0 +1,79 @@
+"""Finds what a GPU kernel may assume of its arrays, given that the runtime tests it before each launch."""
+
+from dataclasses import replace
+
+from ...model.expressions import Convert, Element, Intrinsic, Name, Variable
+from ...model.manifest import Assumptions, Passing
+from ...model.statements import Loop, ParallelLoop, Reserve
+from ...model.traversal import Tree, calls_in, walk
+from ...model.types import Descriptor, size_of
+from ..analysis.accesses import Accesses, Summaries
+from ..analysis.locations import Index, Location, holds_addresses
+from ..build import integer_value
+from ..kernel import DeviceCode, Kernel
+
+_TRANSLATED = (Passing.ADDRESS, Passing.VIEW)
+_OWN_STORAGE = (Passing.BUFFER, Passing.SNAPSHOT, Passing.STATUS)
+
+
+def with_assumptions(code: DeviceCode, summaries: Summaries) -> DeviceCode:
+    routines_forge = any(_forges_pointers(routine.body) for routine in code.routines)
+
+    def assuming(kernel: Kernel) -> Kernel:
+        is_opaque = _forges_pointers(kernel.body) or (routines_forge and any(calls_in(kernel.body)))
+        only_read, written = ((), ()) if is_opaque else _read_and_written(kernel, summaries)
+        return replace(kernel, assumptions=Assumptions(_subscripted_views(kernel), only_read, written))
+
+    return replace(code, kernels=tuple(map(assuming, code.kernels)))
+
+
+def _subscripted_views(kernel: Kernel) -> tuple[tuple[int, int], ...]:
+    bases = {node.base for node in walk(kernel.body) if isinstance(node, Element)}
+    return tuple(
+        (position, size_of(type.element))
+        for position, argument in enumerate(kernel.arguments)
+        if argument.parameter.passing is Passing.VIEW and Name(argument.variable) in bases
+        if isinstance(type := argument.variable.type, Descriptor)
+    )
+
+
+def _read_and_written(kernel: Kernel, summaries: Summaries) -> tuple[tuple[int, ...], tuple[int, ...]]:
+    """Positions of arguments; none, if a store may land outside the mappings of the arguments."""
+    mapped: dict[Variable, int] = {}
+    own = {node.variable for node in walk(kernel.body) if isinstance(node, Reserve)}
+    for position, argument in enumerate(kernel.arguments):
+        if argument.parameter.passing in _TRANSLATED and argument.parameter.item is not None:
+            mapped[argument.variable] = position
+        elif argument.parameter.passing in _OWN_STORAGE:
+            own.add(argument.variable)
+    accesses = Accesses(kernel.body, summaries)
+    written: set[int] = set()
+    for access in accesses.of(kernel.body):
+        location = access.location
+        if location.is_direct or not (access.writes or access.atomic):
+            continue
+        if not _is_one_step_away(location) or not (location.root in mapped or location.root in own):
+            return (), ()
+        if location.root in mapped:
+            written.add(mapped[location.root])
+    loops = tuple(node for node in walk(kernel.body) if isinstance(node, Loop | ParallelLoop))
+    in_loops = {access.location.root for access in accesses.of(loops) if not access.location.is_direct}
+    only_read = {mapped[root] for root in in_loops if root in mapped} - written
+    return (tuple(sorted(only_read)), tuple(sorted(written))) if only_read else ((), ())
+
+
+def _is_one_step_away(location: Location) -> bool:
+    return (
+        not location.deep and sum(isinstance(step, Index) and step.indirect for step in location.steps) == 1
+    )
+
+
+def _forges_pointers(tree: Tree) -> bool:
+    """An address that is made from a number may lead anywhere."""
+    for node in walk(tree):
+        if isinstance(node, Convert) and holds_addresses(node.type):
+            if not holds_addresses(node.operand.type) and integer_value(node.operand) != 0:
+                return True
+        elif isinstance(node, Intrinsic) and holds_addresses(node.type) and node.name != "malloc":
+            return True
+    return False

@@ -1,0 +1,133 @@
+/* Moves large transfers through pinned buffers, which several cores fill while the GPU empties others.
+ *
+ * An upload has read its source when it returns. A queued download only reaches the buffers, so that the
+ * host can go on; it is delivered by a wait, or when its buffer or its place on the host is needed.
+ */
+#include <string.h>
+
+#include "gpu.h"
+
+#define LEAST_STAGED (1L << 20)
+#define BUFFER_SIZE (4L << 20)
+#define BUFFERS_TO_WAIT_WITH 4
+#define MOST_BUFFERS 64
+#define COPYING_THREADS 8
+#define PORTABLE 1
+#define WITHOUT_TIMING 2
+
+typedef struct {
+    char *bytes;
+    void *context, *event; /* the event follows the GPU's last use of the buffer */
+    char *home;            /* of a download that is yet to be delivered */
+    long size;
+    long age;
+} buffer;
+
+static buffer buffers[MOST_BUFFERS];
+static int buffer_count, undelivered;
+static long uses;
+
+typedef struct {
+    char *to;
+    const char *from;
+    long size;
+} copying;
+
+static void copy_parts(const void *arguments, const acc_geometry *unused, long first, long end) {
+    (void)unused;
+    const copying *whole = arguments;
+    long start = whole->size * first / COPYING_THREADS, stop = whole->size * end / COPYING_THREADS;
+    memcpy(whole->to + start, whole->from + start, stop - start);
+}
+
+static int copy_on_all_cores(char *to, const char *from, long size) {
+    double work;
+    acc_emulate_fault.outcome = FINISHED;
+    return share_gangs(copy_parts, &(copying){to, from, size}, NULL, COPYING_THREADS, &work) ? BAD_HOST_MEMORY : 0;
+}
+
+/* Waits until the GPU is done with a buffer, and empties it. */
+static int clear(buffer *used) {
+    TRY(cuda.wait_for_event(used->event));
+    char *home = used->home;
+    if (!home) return 0;
+    used->home = NULL;
+    undelivered--;
+    return copy_on_all_cores(home, used->bytes, used->size);
+}
+
+/* The downloads that have arrived. */
+int acc_emulate_gpu_deliver(void) {
+    for (buffer *each = buffers; undelivered && each < buffers + buffer_count; each++)
+        if (each->home && cuda.query_event(each->event) != CUDA_NOT_READY) TRY(clear(each));
+    return 0;
+}
+
+/* The downloads to a range of host memory, in the order that they were made. */
+int acc_emulate_gpu_deliver_to(const char *host, long size) {
+    while (undelivered) {
+        buffer *oldest = NULL;
+        for (buffer *each = buffers; each < buffers + buffer_count; each++)
+            if (each->home && each->home < host + size && host < each->home + each->size)
+                if (!oldest || each->age < oldest->age) oldest = each;
+        if (!oldest) break;
+        TRY(clear(oldest));
+    }
+    return 0;
+}
+
+static buffer *make_buffer(void *context) {
+    buffer *made = &buffers[buffer_count];
+    if (buffer_count == MOST_BUFFERS || cuda.create_event(&made->event, WITHOUT_TIMING)) return NULL;
+    if (cuda.allocate_pinned((void **)&made->bytes, BUFFER_SIZE, PORTABLE)) return NULL;
+    made->context = context;
+    buffer_count++;
+    return made;
+}
+
+/* The one that has been in use longest. If that is still busy, a queue gets a new one. Null if there is none. */
+static buffer *choose_buffer(int is_queued) {
+    void *context;
+    buffer *oldest = NULL, *made = NULL;
+    int count = 0;
+    cuda.get_context(&context);
+    for (buffer *each = buffers; each < buffers + buffer_count; each++) {
+        if (each->context != context) continue;
+        count++;
+        if (!oldest || each->age < oldest->age) oldest = each;
+    }
+    if (count < BUFFERS_TO_WAIT_WITH || (is_queued && cuda.query_event(oldest->event) == CUDA_NOT_READY))
+        made = make_buffer(context);
+    return made ? made : oldest;
+}
+
+static int stage(char *device, char *host, long size, void *stream, int is_queued, int is_upload) {
+    TRY(acc_emulate_gpu_deliver_to(host, size));
+    long done = 0;
+    for (buffer *own; size >= LEAST_STAGED && done < size && (own = choose_buffer(is_queued)); done += own->size) {
+        TRY(clear(own));
+        own->age = ++uses;
+        own->size = size - done < BUFFER_SIZE ? size - done : BUFFER_SIZE;
+        if (is_upload) {
+            TRY(copy_on_all_cores(own->bytes, host + done, own->size));
+            TRY(cuda.copy(device + done, own->bytes, own->size, stream));
+        } else {
+            TRY(cuda.copy(own->bytes, device + done, own->size, stream));
+            own->home = host + done;
+            undelivered++;
+        }
+        TRY(cuda.record_event(own->event, stream));
+    }
+    if (done) return 0;
+    return is_upload ? cuda.copy(device, host, size, stream) : cuda.copy(host, device, size, stream);
+}
+
+int acc_emulate_gpu_upload(char *device, char *host, long size, void *stream, int is_queued) {
+    return stage(device, host, size, stream, is_queued, 1);
+}
+
+int acc_emulate_gpu_download(char *host, char *device, long size, void *stream, int is_queued) {
+    is_queued = is_queued && acc_emulate_gpu_is_private; /* others may wait for the stream without us */
+    TRY(stage(device, host, size, stream, is_queued, 0));
+    return is_queued ? 0 : acc_emulate_gpu_deliver_to(host, size);
+}

@@ -1,0 +1,1 @@
+"""Repeating directives natively, from tapes of what they did before."""

@@ -1,0 +1,75 @@
+"""A GPU's runtime stages large transfers and puts off waits. A correct program cannot tell."""
+
+import pytest
+
+LARGE_TRANSFERS = """
+#include <stdio.h>
+#include <stdlib.h>
+enum { N = 3000001, PART = N / 3 };
+int main(void) {
+  double *a = malloc(N * 8), *b = malloc(N * 8), total = 0;
+  for (int i = 0; i < N; i++) a[i] = i % 11, b[i] = 0;
+#pragma acc data copyin(a[0:N]) create(b[0:N])
+  for (int t = 0; t < 12; t++) {
+    for (int q = 0; q < 3; q++) {
+      int first = q * PART;
+#pragma acc update device(a[first:PART]) async(q)
+#pragma acc parallel loop async(q)
+      for (int i = first; i < first + PART; i++) b[i] = a[i] + q + t;
+#pragma acc update self(b[first:PART]) async(q)
+    }
+    /* What has come home goes out again, and a part of it is fetched anew, all without a wait. */
+#pragma acc update device(b[0:PART]) async(0)
+#pragma acc update self(b[0:PART]) async(0)
+#pragma acc serial async(0)
+    b[5] = -t;
+#pragma acc update self(b[5:1]) async(0)
+#pragma acc wait(1) async(0)
+#pragma acc wait(0)
+    for (int i = 0; i < 2 * PART; i++) total += a[i] = b[i] / 2;
+#pragma acc wait
+#pragma acc update self(b[0:N - 1])
+    total += b[N - 2];
+  }
+  printf("%.15g\\n", total);
+}
+"""
+
+TIMED_REPEATS = """
+program timed
+  implicit none
+  real :: a(128) = 1
+  integer(8) :: start, middle, finish
+  integer :: round, t, i, k, late
+  late = 0
+  !$acc data copy(a)
+  do round = 1, 9
+    call system_clock(start)
+    do t = 1, 40
+      !$acc parallel loop
+      do i = 1, 128
+        !$acc loop seq
+        do k = 1, 20000
+          a(i) = a(i) * 0.5 + 1
+        end do
+      end do
+    end do
+    call system_clock(middle)
+    !$acc wait
+    call system_clock(finish)
+    if (round > 2 .and. finish - middle > middle - start) late = late + 1
+  end do
+  !$acc end data
+  print *, late > 3, a(1)
+end program
+"""
+
+
+def test_large_transfers_keep_their_order(matches_serial):
+    matches_serial(LARGE_TRANSFERS, fast=True)
+
+
+def test_a_clock_shows_the_work_done_before_it(emulate, device):
+    if device != "cuda":
+        pytest.skip("only a GPU lags")
+    assert emulate(TIMED_REPEATS, ".f90").stdout.split()[0] == "F"
