@@ -36,6 +36,7 @@ class Kernel:
     reductions: tuple[Reduction, ...] = ()
     assumptions: Assumptions = NO_ASSUMPTIONS
     guard: Formula = 1
+    cached: frozenset[str] = frozenset()  # the names in its `cache` directives
 
 
 @dataclass(frozen=True, slots=True)

@@ -42,7 +42,8 @@ class KernelMaker:
         body = (*binder.prologue, *binder.bound(scheduled.body))
         reductions = binder.bound(tuple(scheduled.outcome.reductions))
         name = f"{facts.site.procedure}_{span.line}_gpu"
-        return Kernel(name, span, facts.site.number, tuple(binder.arguments), body, geometry, reductions)
+        arguments, cached = tuple(binder.arguments), frozenset(scheduled.outcome.cached)
+        return Kernel(name, span, facts.site.number, arguments, body, geometry, reductions, cached=cached)
 
     def _span(self, scheduled: ScheduledLaunch) -> Span:
         if self._facts.construct is not Construct.KERNELS:

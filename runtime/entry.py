@@ -7,7 +7,7 @@ from ctypes import POINTER, c_char_p, c_int, c_long, c_void_p
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NoReturn
 
-from ..model.manifest import Device, Manifest
+from ..model.manifest import Manifest
 from . import events, shim
 from .directives import Directives
 from .errors import FatalError
@@ -57,13 +57,12 @@ class Runtime:
         compares = configuration.autocompare or configuration.redundant or configuration.golden_directives
         if not (is_traced or compares or configuration.checks):
             self._replayer = replayer = Replayer(process, directives, self._journal)
+            records.gather = replayer.tally
             self._handlers |= {
                 "directive": replayer.execute,
                 "end": replayer.end,
                 "replay_failed": replayer.failed,
             }
-        follows_mpi = configuration.checks or configuration.device is Device.CUDA
-        c_int.in_dll(shim.library, "acc_emulate_follows_mpi").value = follows_mpi
         if is_traced:
             from .reporting.tracing import trace
 

@@ -82,7 +82,7 @@ class Process:
         self.threads: dict[int, HostThread] = {}
         self.thread = self.switch_to(1)
         self.use_cores(vendor_number("NUM_CORES", len(os.sched_getaffinity(0))))
-        if configuration.device is Device.CPU or _shares_device_addresses(manifest):
+        if configuration.device is Device.CPU or self._is_synchronous or _shares_device_addresses(manifest):
             self.share_devices()
 
     def switch_to(self, thread_number: int) -> HostThread:
@@ -99,6 +99,7 @@ class Process:
         """From now on, code that we do not see may use a GPU's memory or streams: nothing may be put off."""
         if shim.gpu_is_private.value:
             shim.gpu_is_private.value = 0
+            shim.follows_mpi.value = self.configuration.checks or self.configuration.device is Device.CUDA
             for device in self.devices.values():
                 device.backend.wait(None, None)
 

@@ -59,6 +59,7 @@ def function(name: str, result: Any, *parameters: Any) -> Any:
 settings = Settings.in_dll(library, "acc_emulate_settings")
 fault = FaultRecord.in_dll(library, "acc_emulate_fault")
 cores = c_int.in_dll(library, "acc_emulate_cores")
+follows_mpi = c_int.in_dll(library, "acc_emulate_follows_mpi")
 gpu_is_private = c_int.in_dll(library, "acc_emulate_gpu_is_private")
 standard_output = c_void_p.in_dll(library, "stdout")
 

@@ -20,10 +20,10 @@ class Recorder:
         self._outcome = outcome
 
     def cache(self, cache: Cache) -> None:
-        names = ",".join(
-            reference.text for clause in cache.directive.clauses for reference in clause.references
-        )
-        self._outcome.remarks.append((cache.span, f"Cached references to {names} use the hardware's cache"))
+        references = [reference for clause in cache.directive.clauses for reference in clause.references]
+        self._outcome.cached.update(reference.base for reference in references)
+        names = ",".join(reference.text for reference in references)
+        self._outcome.remarks.append((cache.span, f"Cached references to {names}"))
 
     def sequential(self, loop: Loop, scope: Scope) -> None:
         self._remark_on(loop, scope)

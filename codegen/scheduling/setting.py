@@ -63,6 +63,7 @@ class Outcome:
     remarks: list[tuple[Span, str]] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
     reductions: list[Reduction] = field(default_factory=list)  # across gangs
+    cached: set[str] = field(default_factory=set)
     reduced: set[Variable] = field(default_factory=set)  # captured scalars that receive those
     reduced_in_one_gang: set[Variable] = field(default_factory=set)
     levels: set[Level] = field(default_factory=set)

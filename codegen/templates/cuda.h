@@ -40,6 +40,13 @@ struct Launch {
     long gangs[3], workers, vector_length;
     volatile long *running;  // in host memory, which outlives a fault and so tells whose it was; may be null
     long kernel;
+    // For a kernel that may be started while the one before it runs. A short one lets the next do the same.
+    ACC_FN void await_turn() const {
+#if __CUDA_ARCH__ >= 900
+        asm volatile("griddepcontrol.wait;" ::: "memory");
+        if (gridDim.x <= 128) asm volatile("griddepcontrol.launch_dependents;");
+#endif
+    }
     ACC_FN void sign_in() const {
         if (!(blockIdx.x | blockIdx.y | blockIdx.z | threadIdx.x | threadIdx.y) && running) *running = kernel;
     }

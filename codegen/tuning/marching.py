@@ -1,15 +1,17 @@
-"""Gives each gang of a three-dimensional stencil a brick, so that a GPU's first cache holds the neighbours.
+"""Gives each gang of a stencil a brick, so that a GPU's first cache holds the neighbours.
 
 The lanes cover a few rows of one plane, and each marches down its column through the following planes.
+In two dimensions they cover part of a row, and march through the following rows.
 """
 
 from dataclasses import dataclass, field, replace
 
-from ...model.expressions import Binary, Constant, Expression, Name
+from ...model.expressions import Assign, Binary, Constant, Element, Expression, Inquiry, Name
+from ...model.profile import Profile
 from ...model.span import Span
 from ...model.statements import Axis, Declare, If, Loop, ParallelLoop, Statement
-from ...model.traversal import walk
-from ...model.types import INT, Integer, size_of
+from ...model.traversal import free_variables, walk
+from ...model.types import INT, Array, Descriptor, Integer, size_of
 from ...model.words import Level
 from ..analysis.accesses import Accesses, Summaries
 from ..build import (
@@ -29,7 +31,11 @@ from ..kernel import Kernel
 from .strides import Strides
 
 _WIDTH = 64
-_LONGEST_MARCH = 32
+_LONGEST_MARCH = {2: 16, 3: 32}  # by the number of loops
+_UNROLLING = {2: 4, 3: 1}  # in three dimensions, it costs more in registers than it saves in loads
+_MOST_READS_IN_A_PLANE = 12  # a longer body gains nothing in two dimensions
+_ALIGNMENT = 16  # elements
+_MOST_GANGS = 1 << 24  # a lane with two columns would leave cache lines half written for too long
 _TRIPS_THAT_FILL_A_GPU = 1 << 19
 _UNSIGNED = Integer(4, signed=False)
 
@@ -47,7 +53,7 @@ class _Steps:
         return Name(variable)
 
 
-def march(kernel: Kernel, summaries: Summaries) -> Kernel:
+def march(kernel: Kernel, profile: Profile, summaries: Summaries) -> Kernel:
     geometry, body = kernel.geometry, flatten(kernel.body)
     lanes = geometry.vector_length
     if geometry.gangs or geometry.workers != 1 or not isinstance(lanes, int) or lanes % _WIDTH or not body:
@@ -61,12 +67,15 @@ def march(kernel: Kernel, summaries: Summaries) -> Kernel:
     columns = _in_columns(loop, lanes, setup)
     marching = replace(kernel, body=(*setup.statements, columns))
     trips = kernel_formulas(marching, summaries)(columns.axes[0].trips)
-    return kernel if trips is None else replace(marching, geometry=replace(geometry, trips=trips))
+    is_capped = geometry.most_gangs < profile.most_gangs
+    geometry = replace(geometry, trips=trips, most_gangs=geometry.most_gangs if is_capped else _MOST_GANGS)
+    return kernel if trips is None else replace(marching, geometry=geometry)
 
 
 def _is_stencil(loop: ParallelLoop, accesses: Accesses) -> bool:
-    """Whether it reads one array at five or more different places."""
-    if loop.levels != {Level.GANG, Level.VECTOR} or len(loop.axes) != 3 or loop.chunk is not None:
+    """Whether it reads one array at four different places, or in three dimensions at five."""
+    rank = len(loop.axes)
+    if loop.levels != {Level.GANG, Level.VECTOR} or rank not in _LONGEST_MARCH or loop.chunk is not None:
         return False
     if any(size_of(axis.index.type) != 4 or integer_value(axis.step) not in (1, -1) for axis in loop.axes):
         return False
@@ -75,52 +84,77 @@ def _is_stencil(loop: ParallelLoop, accesses: Accesses) -> bool:
     for access in accesses.of(loop.body):
         if not access.writes and not access.location.is_direct and strides.subscripts(access):
             places.setdefault(access.location.without_subscripts(), set()).add(access.location)
-    return any(len(found) >= 5 for found in places.values()) and not any(
+    if rank == 2 and sum(map(len, places.values())) > _MOST_READS_IN_A_PLANE:
+        return False
+    return any(len(found) >= rank + 2 for found in places.values()) and not any(
         isinstance(n, Loop) for n in walk(loop.body)
     )
 
 
-def _brick(trips: list[Name], lanes: int, setup: _Steps) -> list[Name]:
-    """Its extents, slowest first. Short rows are taken whole, so as not to leave lanes idle."""
-    row = arithmetic("max", trips[-1], 1)
-    is_long = arithmetic("min", arithmetic("/", row, 3 * _WIDTH), 1)
+def _digits(column: Name, bases: list[Name]) -> list[Expression]:
+    """The fastest first, and last what is left over."""
+    rest: Expression = column
+    digits = []
+    for base in bases:
+        digits.append(convert(Binary("%", rest, convert(base, _UNSIGNED), _UNSIGNED), INT))
+        rest = Binary("/", rest, convert(base, _UNSIGNED), _UNSIGNED)
+    return [*digits, convert(rest, INT)]
+
+
+def _skew(loop: ParallelLoop, is_long: Expression) -> Expression:
+    """Lanes left idle at the start of a long row, so that a warp's stores begin where a cache line does."""
+    across = loop.axes[-1]
+    targets = (node.target for node in walk(loop.body) if isinstance(node, Assign))
+    array = next((target.base for target in targets if isinstance(target, Element)), None)
+    if array is None or integer_value(across.step) != 1:
+        return number(0)
+    lower: Expression = number(array.type.dimensions[0].lower if isinstance(array.type, Array) else 0)
+    if isinstance(array.type, Descriptor) and isinstance(array, Name):
+        lower = Inquiry(array, "lower") if array.variable in free_variables(loop) else lower
+    distance = arithmetic("max", arithmetic("-", across.start, lower), 0)
+    return arithmetic("*", is_long, arithmetic("%", distance, _ALIGNMENT))
+
+
+def _in_bricks(
+    column: Name, rows: Name, row: Name, is_long: Name, lanes: int, setup: _Steps
+) -> tuple[list[Name], list[Expression]]:
+    """The bases that number a plane's columns, and a column's layer, row and place in that."""
     width = setup.name("width", arithmetic("+", row, arithmetic("*", is_long, arithmetic("-", _WIDTH, row))))
     height = setup.name("height", arithmetic("max", arithmetic("/", lanes, width), 1))
-    depth = arithmetic("/", product(trips), _TRIPS_THAT_FILL_A_GPU)
-    return [
-        setup.name("depth", arithmetic("min", arithmetic("max", depth, 1), _LONGEST_MARCH)),
-        height,
-        width,
-    ]
+    across = setup.name("bricks_across", steps_to_cover(row, width))
+    bases = [width, height, across, setup.name("bricks_down", steps_to_cover(rows, height))]
+    x, y, brick_x, brick_y, layer = _digits(column, bases)
+    return bases, [layer, _plus(_times(brick_y, height), y), _plus(_times(brick_x, width), x)]
 
 
 def _in_columns(loop: ParallelLoop, lanes: int, setup: _Steps) -> ParallelLoop:
-    span, names = loop.span, [axis.index.name for axis in loop.axes]
+    span, names, rank = loop.span, [axis.index.name for axis in loop.axes], len(loop.axes)
     trips = [setup.name(f"{name}_trips", axis.trips) for name, axis in zip(names, loop.axes, strict=True)]
-    depth, height, width = sizes = _brick(trips, lanes, setup)
-    counts = [
-        setup.name(f"{n}_bricks", steps_to_cover(t, s)) for n, t, s in zip(names, trips, sizes, strict=True)
-    ]
+    wanted = arithmetic("/", product(trips), _TRIPS_THAT_FILL_A_GPU)
+    depth = setup.name("depth", arithmetic("min", arithmetic("max", wanted, 1), _LONGEST_MARCH[rank]))
+    layers = setup.name("layers", steps_to_cover(trips[0], depth))
+    # Short rows are taken whole, so as not to leave lanes idle. Long ones are padded to whole warps.
+    is_long = setup.name("is_long", arithmetic("min", arithmetic("/", trips[-1], 3 * _WIDTH), 1))
+    skew, unit = setup.name("skew", _skew(loop, is_long)), arithmetic("+", arithmetic("*", is_long, 31), 1)
+    padded = arithmetic("*", steps_to_cover(arithmetic("+", trips[-1], skew), unit), unit)
+    row = setup.name("row", arithmetic("max", padded, 1))
     column, steps = temporary("column", _UNSIGNED), _Steps(span)
-    rest: Expression = Name(column)
-    digits = []
-    for base in (width, height, counts[2], counts[1]):
-        digits.append(convert(Binary("%", rest, convert(base, _UNSIGNED), _UNSIGNED), INT))
-        rest = Binary("/", rest, convert(base, _UNSIGNED), _UNSIGNED)
-    across = steps.name(f"{names[2]}_trip", _plus(_times(digits[2], width), digits[0]))
-    down = steps.name(f"{names[1]}_trip", _plus(_times(digits[3], height), digits[1]))
-    first = steps.name("first_plane", _times(convert(rest, INT), depth))
+    if rank == 3:
+        bases, (layer, *place) = _in_bricks(Name(column), trips[1], row, is_long, lanes, setup)
+    else:
+        bases, (layer, *place) = [row], _digits(Name(column), [row])[::-1]
+    place[-1] = Binary("-", place[-1], skew, INT)
+    inner = [steps.name(f"{name}_trip", trip) for name, trip in zip(names[1:], place, strict=True)]
+    first = steps.name("first_plane", _times(layer, depth))
     end = steps.name("end_plane", arithmetic("min", _plus(first, depth), trips[0]))
     plane = temporary("plane", INT)
-    indices = [
-        _index(axis, trip, span) for axis, trip in zip(loop.axes, (Name(plane), down, across), strict=True)
-    ]
-    marching = Loop(plane, first, end, Constant(1, INT), (indices[0], *loop.body), span, "<", unroll=1)
-    inside = all_of((test("<", down, trips[1]), test("<", across, trips[2])))
+    indices = [_index(axis, trip, span) for axis, trip in zip(loop.axes, (Name(plane), *inner), strict=True)]
+    stepping = (indices[0], *loop.body)
+    marching = Loop(plane, first, end, Constant(1, INT), stepping, span, "<", unroll=_UNROLLING[rank])
+    below_ends = (test("<", trip, count) for trip, count in zip(inner, trips[1:], strict=True))
+    inside = all_of((test(">=", inner[-1], Constant(0, INT)), *below_ends))
     body = (*steps.statements, If(inside, (*indices[1:], Declare(plane, None, span), marching), (), span))
-    return replace(
-        loop, axes=(Axis(column, number(0), number(1), product([*counts, height, width])),), body=body
-    )
+    return replace(loop, axes=(Axis(column, number(0), number(1), product([layers, *bases])),), body=body)
 
 
 def _index(axis: Axis, trip: Expression, span: Span) -> Declare:

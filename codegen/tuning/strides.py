@@ -20,7 +20,7 @@ class Pace(Enum):
 class Strides:
     def __init__(self, loop: ParallelLoop, accesses: Accesses) -> None:
         self.invariance = Invariance(loop, accesses)
-        self._algebra = self.invariance.algebra(frozenset())
+        self.algebra = self.invariance.algebra(frozenset())
         self._indices = {
             axis.index for node in walk(loop) if isinstance(node, ParallelLoop) for axis in node.axes
         }
@@ -31,7 +31,7 @@ class Strides:
         for step in reversed(access.location.steps):
             if isinstance(step, Index):
                 indices = self._indices | indices_of(access.context)
-                values = [self._algebra.read(subscript, indices) for subscript in step.subscripts or ()]
+                values = [self.algebra.read(subscript, indices) for subscript in step.subscripts or ()]
                 if step.subscripts is None or None in values:
                     return None
                 found += (value for value in values if value is not None)

@@ -81,7 +81,11 @@ def _statistics(journal: Journal) -> dict[str, Handler]:
         tallies = journal.transfers.values()
         return lambda _: sum(getattr(tally, figure) for tally in tallies if tally.direction is direction)
 
-    return {
+    def up_to_date(figure: Handler, caller: int) -> int | None:
+        journal.bring_up_to_date()
+        return figure(caller)
+
+    figures: dict[str, Handler] = {
         "acc_allocs": lambda _: journal.allocations,
         "acc_frees": lambda _: journal.frees,
         "acc_bytesalloc": lambda _: journal.allocated_bytes,
@@ -92,3 +96,4 @@ def _statistics(journal: Journal) -> dict[str, Handler]:
         "acc_kernels": lambda _: sum(tally.launches for tally in journal.kernels.values()),
         "acc_regions": lambda _: journal.regions,
     }
+    return {name: partial(up_to_date, figure) for name, figure in figures.items()}

@@ -26,7 +26,7 @@ class Backend(Protocol):
     name: str
     driver: str
     tape: Tape | None  # while set, all work is also recorded there
-    releases: int  # how often memory has been given back
+    changes: int  # of the kind that outdates tapes: memory given back, or a new queue
 
     def memory(self) -> tuple[int, int]:
         """The free and the total bytes."""

@@ -128,7 +128,7 @@ class CpuBackend:
     def __init__(self, space: AddressSpace, name: str, capacity: int, adds_offset_always: bool) -> None:
         self.name = name
         self.tape: Tape | None = None
-        self.releases = 0
+        self.changes = 0
         self._space = space
         self._capacity = self._free = capacity
         self._adds_offset_always = adds_offset_always
@@ -148,7 +148,7 @@ class CpuBackend:
     def release(self, address: int, size: int) -> None:
         self._space.release(address, size)
         self._free += size
-        self.releases += 1
+        self.changes += 1
 
     def retire(self, address: int, queue: int | None) -> None:
         """Nothing is ever in flight."""

@@ -2,7 +2,6 @@
 
 import ctypes
 import os
-import struct
 from collections.abc import Callable, Sequence
 from functools import wraps
 from itertools import product
@@ -11,20 +10,21 @@ from typing import Concatenate, ParamSpec, TypeVar
 
 from cupy_backends.cuda.api import driver, runtime
 
-from ...model.manifest import FINISHER_LANES, GPU_LAUNCH_SIZE, Manifest, Memory
+from ...model.manifest import Manifest, Memory
 from .. import shim
 from ..data.ranges import Ranges
 from ..errors import DeviceUnavailable, FatalError, KernelFault
 from .backend import Launch, Steps
-from .cuda_calls import BAD_HOST_MEMORY, Calls
+from .cuda_calls import BAD_HOST_MEMORY, Calls, Pace
+from .cuda_launches import lay_out
 from .cuda_modules import Modules
 from .page_locking import PORTABLE_AND_MAPPED, lock_shared_memory
 from .tape import Tape
 
 _OUT_OF_MEMORY, _UNLOADING, _NOT_READY, _ILLEGAL_ADDRESS = 2, 4, 600, 700
 _PAGE_SLACK = 16 << 20
+_LARGEST_RESULT = 4096  # as in `native/gpu/staging.c`
 _KERNEL_FAULTS = range(700, 720)
-_LAUNCH = struct.Struct("7q")  # `acc::Launch`, with which an argument block ends
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -60,7 +60,7 @@ class CudaBackend:
     def __init__(self, number: int, manifest: Manifest) -> None:
         self.number = number
         self.tape: Tape | None = None
-        self.releases = 0
+        self.changes = 0
         self._memory = manifest.configuration.memory
         self._streams: dict[int | None, int] = {}
         self._last_uses: dict[int, int] = {}  # an event for each block that a queue has used
@@ -83,6 +83,7 @@ class CudaBackend:
         self.driver = str(runtime.driverGetVersion())
         architecture = 10 * properties["major"] + properties["minor"]
         self._modules = Modules(manifest.units.values(), manifest.configuration, architecture)
+        self._can_start_early = architecture >= 90
         self._marker = runtime.eventCreateWithFlags(runtime.eventDisableTiming)
         self._running = ctypes.c_long.from_address(runtime.hostAlloc(8, PORTABLE_AND_MAPPED))
         self._running.value = 0
@@ -111,7 +112,7 @@ class CudaBackend:
 
     @_on_gpu
     def release(self, address: int, size: int) -> None:
-        self.releases += 1
+        self.changes += 1
         self._unclaimed += size
         runtime.free(address)  # waits for all queues
         if event := self._last_uses.pop(address, 0):
@@ -151,6 +152,10 @@ class CudaBackend:
     def download(self, host: int, address: int, run: int, steps: Steps, queue: int | None) -> bool:
         if not _is_accessible(host, run, steps, writing=True):
             return False
+        if self.tape and self.tape.clock and queue is None and run > _LARGEST_RESULT:
+            # The kernels' time ends here.
+            self.calls.make(self.tape, "wait", self.stream(None), pace=Pace.ALONE, is_timed=True)
+            self.tape.clock = 0
         is_done = self._move("download", host, address, run, steps, queue)
         self._finish(queue)
         return is_done
@@ -169,7 +174,7 @@ class CudaBackend:
 
     @_on_gpu
     def fill(self, address: int, byte: int, size: int, queue: int | None) -> None:
-        self._make("cuMemsetD8Async", address, byte, size, self.stream(queue), may_lag=queue is None)
+        self._make("cuMemsetD8Async", address, byte, size, self.stream(queue), pace=_unseen(queue))
         self._finish(queue)
 
     @_on_gpu
@@ -180,34 +185,25 @@ class CudaBackend:
         ]
         self._share_host_memory()
         number = self._kernels.setdefault((unit.identity, kernel.name), len(self._kernels) + 1)
-        end = len(launch.arguments) - GPU_LAUNCH_SIZE
-        sizes = *launch.gangs, launch.workers, launch.vector_length
-        _LAUNCH.pack_into(
-            launch.arguments,
-            end,
-            *sizes,
-            (0 if os.environ.get("NOMARK") else ctypes.addressof(self._running)),
-            number,
-        )
-        block = keeper.keep_arguments(launch.arguments, launch.values, lambda _: KernelFault())
-        restricted = (block + kernel.parameters[position].offset for position in kernel.assumptions.only_read)
-        parameters = keeper.keep_words([block, *restricted])
-        native = keeper.keep_words([*functions, block + end, FINISHER_LANES, self.stream(queue), parameters])
-        keeper.gang_cells.append((launch.gang_count, block + end))
-        may_lag = queue is None and unit.identity not in self._modules.printing_units
+        sign_in = ctypes.addressof(self._running), number
+        native = lay_out(launch, functions, self.stream(queue), sign_in, self._can_start_early, keeper)
+        is_unseen = queue is None and unit.identity not in self._modules.printing_units
+        pace = Pace.HELD if is_unseen else Pace.ALONE
         start = perf_counter()
-        self.calls.make(self.tape, "launch", native, may_lag=may_lag, is_timed=True)
+        self.calls.make(self.tape, "launch", native, pace=pace, is_timed=True)
         self._finish(queue)
         return perf_counter() - start
 
     @_on_gpu
     def wait(self, queues: Sequence[int] | None, waiter: int | None) -> None:
+        if queues is None and waiter is None and len(self._streams) == 1 and shim.gpu_is_private.value:
+            # With no queues, a tape has nothing to wait for.
+            self._delivering(self.calls.now("wait", 0))
+            return
         if waiter is None:
             for stream in (0,) if queues is None else map(self.stream, queues):
                 self._delivering(self._make("wait", stream))
             return
-        if queues is None and self.tape:
-            self.tape.is_spoiled = True  # there may be more queues next time
         for queue in list(self._streams) if queues is None else queues:
             if queue != waiter:
                 self._mark(self._marker, queue)
@@ -226,11 +222,12 @@ class CudaBackend:
     def stream(self, queue: int | None) -> int:
         if queue not in self._streams:
             runtime.setDevice(self.number)
+            self.changes += 1
             self._streams[queue] = runtime.streamCreateWithFlags(runtime.streamNonBlocking)
         return self._streams[queue]
 
-    def _make(self, name: str, *arguments: int, may_lag: bool = False) -> bool:
-        return self.calls.make(self.tape, name, *arguments, may_lag=may_lag)
+    def _make(self, name: str, *arguments: int, pace: Pace = Pace.ALONE) -> bool:
+        return self.calls.make(self.tape, name, *arguments, pace=pace)
 
     def _finish(self, queue: int | None) -> None:
         if queue is None:
@@ -246,8 +243,9 @@ class CudaBackend:
         if not steps and (self._memory is not Memory.SEPARATE or self._pinned.find(host)):
             return self._make("cuMemcpyAsync", to, source, run, stream)
         if not steps:
-            may_lag = way == "upload" and queue is None
-            return self._make(way, to, source, run, stream, queue is not None, may_lag=may_lag)
+            pace = Pace.LAGGING if way == "upload" else Pace.WAITED_FOR
+            pace = Pace.ALONE if queue is not None or run > _LARGEST_RESULT else pace
+            return self._make(way, to, source, run, stream, queue is not None, pace=pace)
         if self.tape:
             self.tape.is_spoiled = True
         self._delivering(self.calls.now("deliver_to", host, _reach(run, steps)))
@@ -270,13 +268,18 @@ class CudaBackend:
         self._make("cuEventRecord", event, self.stream(queue))
 
     def _follow(self, event: int, queue: int | None) -> None:
-        self._make("cuStreamWaitEvent", self.stream(queue), event, 0, may_lag=queue is None)
+        self._make("cuStreamWaitEvent", self.stream(queue), event, 0, pace=_unseen(queue))
 
     def _share_host_memory(self) -> None:
         if self._memory is not Memory.SEPARATE:
             lock_shared_memory(self._memory)
             if self.tape:
                 self.tape.is_spoiled = True  # the heap may have grown by next time
+
+
+def _unseen(queue: int | None) -> Pace:
+    """For work that shows the host nothing."""
+    return Pace.LAGGING if queue is None else Pace.ALONE
 
 
 def _or_null(allocate: Callable[[], int]) -> int:

@@ -3,22 +3,32 @@
 import ctypes
 from collections.abc import Callable
 from ctypes import c_double, c_long
+from enum import IntEnum
 from functools import cache
 from typing import Any
 
 from .. import shim
 from ..errors import FatalError
-from .tape import Failure, Tape
+from .tape import Failure, Step, Tape
 
 BAD_HOST_MEMORY = -1
 _UNLOADING = 4  # static destructors run after CUDA has shut down
+
+
+class Pace(IntEnum):
+    """How closely the host must follow a piece of work. A tape takes the strictest of its steps."""
+
+    ALONE = 0  # it starts only when the GPU has caught up
+    WAITED_FOR = 1  # it is on the synchronous stream, and does not hold the host up before the tape's end
+    LAGGING = 2  # and the host sees nothing of it
+    HELD = 3  # and it is a launch, which may be sent along with the next ones
 
 
 class _Turn(ctypes.Structure):
     """As in `native/gpu/lag.c`."""
 
     _fields_ = (
-        *((name, c_long) for name in ("context", "stream", "may_lag", "clock", "runs", "lags")),
+        *((name, c_long) for name in ("context", "stream", "pace", "clock", "runs", "is_alone")),
         *((name, c_double) for name in ("start", "seconds")),
     )
 
@@ -47,12 +57,10 @@ class Calls:
             raise self._failure(status)
         return bool(status != BAD_HOST_MEMORY)
 
-    def make(
-        self, tape: Tape | None, name: str, *arguments: int, may_lag: bool, is_timed: bool = False
-    ) -> bool:
-        """`may_lag` says that the work is on the synchronous stream, and that the host sees nothing of it."""
+    def make(self, tape: Tape | None, name: str, *arguments: int, pace: Pace, is_timed: bool = False) -> bool:
         if tape:
-            self._begin(tape).may_lag &= may_lag
+            turn = self._begin(tape)
+            turn.pace = min(turn.pace, pace)
             tape.add(_function(name)[1], *arguments, failure=self._failure_on(tape), is_timed=is_timed)
         return self.now(name, *arguments)
 
@@ -61,13 +69,12 @@ class Calls:
         if tape:
             turn = self._begin(tape)
             turn.clock = tape.clock
-            arguments = (ctypes.addressof(turn),)
-            tape.closing = tape.step(_function("finish")[1], arguments, self._failure_on(tape), is_timed=True)
+            tape.closing = Step(_function("finish")[1], (ctypes.addressof(turn),), self._failure_on(tape))
         return self.now("wait", self._stream)
 
     def _begin(self, tape: Tape) -> _Turn:
         if tape is not self._tape:
-            self._tape, self._turn = tape, _Turn(self._context, self._stream, may_lag=True)
+            self._tape, self._turn = tape, _Turn(self._context, self._stream, Pace.HELD)
             tape.add(_function("begin")[1], tape.keep(self._turn), failure=self._failure)
         return self._turn
 

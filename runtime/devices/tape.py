@@ -52,14 +52,11 @@ class Tape:
         self.clock = 0
         self.host_failure: Failure | None = None
 
-    def step(self, function: int, arguments: Sequence[int], failure: Failure | None, is_timed: bool) -> Step:
-        timing = (self.launch, self.clock) if is_timed else (None, 0)
-        return Step(function, arguments, failure or self.host_failure, *timing)
-
     def add(
         self, function: int, *arguments: int, failure: Failure | None = None, is_timed: bool = False
     ) -> None:
-        self.steps.append(self.step(function, arguments, failure, is_timed))
+        timing = (self.launch, self.clock) if is_timed else (None, 0)
+        self.steps.append(Step(function, arguments, failure or self.host_failure, *timing))
 
     def keep(self, value: Any) -> int:
         """The address of a ctypes object, which will live as long as the tape."""

@@ -57,13 +57,11 @@ static long integer_value(const descriptor *value)
 
 static void push_array(const descriptor *array, long size, long span, const long *lowers, bool assumed_size)
 {
-    long words[HEADER_WORDS + DIMENSION_WORDS * MOST_DIMENSIONS] = {
-        (long)array->address + next.component_offset,
-        (long)next.holder,
-        next.component_size ? next.component_size : size,
-        array->rank,
-    };
-    long *word = words + HEADER_WORDS;
+    long words[HEADER_WORDS + DIMENSION_WORDS * MOST_DIMENSIONS], *word = words;
+    *word++ = (long)array->address + next.component_offset;
+    *word++ = (long)next.holder;
+    *word++ = next.component_size ? next.component_size : size;
+    *word++ = array->rank;
     for (int d = 0; d < array->rank; d++) {
         long extent = array->dimensions[d].upper - array->dimensions[d].lower + 1;
         *word++ = lowers ? lowers[d] : 1;

@@ -64,6 +64,9 @@ HIDDEN int run_gangs(acc_kernel *kernel, const void *arguments, const acc_geomet
                      long end);
 HIDDEN double seconds_now(void);
 
+/* memory.c */
+int acc_emulate_copy(char *to, const char *from, long run, long levels, const long *steps);
+
 /* thread_pool.c */
 extern int acc_emulate_cores;
 HIDDEN int share_gangs(acc_kernel *kernel, const void *arguments, const acc_geometry *geometry, long gangs,

@@ -22,13 +22,13 @@ typedef struct tape {
     const step *steps; /* checks first: if one fails, the tape does not apply */
     long opens_construct, state_within;
     struct tape *ending; /* of a construct that has something to do there */
-    long runs;
+    long runs, last_play;
     struct tape *next_played, *next_in_slot;
 } tape;
 
 /* Python reads and resets these whenever it is entered. */
 struct {
-    long state;
+    long state, plays;
     tape *played;
     long postponed_count;
     tape *postponed[MOST_POSTPONED]; /* constructs that are open, but that Python has not been told of */
@@ -70,6 +70,7 @@ static int applies(const tape *candidate, int thread, long count, const long *wo
 }
 
 static void play(tape *chosen, int thread) {
+    chosen->last_play = ++acc_emulate_replay.plays;
     if (!chosen->runs++) {
         chosen->next_played = acc_emulate_replay.played;
         acc_emulate_replay.played = chosen;

@@ -16,7 +16,15 @@ class NativeTape(ctypes.Structure):
         (name, c_long)
         for name in (
             *("state", "thread", "word_count", "words", "check_count", "step_count", "steps"),
-            *("opens_construct", "state_within", "ending", "runs", "next_played", "next_in_slot"),
+            *(
+                "opens_construct",
+                "state_within",
+                "ending",
+                "runs",
+                "last_play",
+                "next_played",
+                "next_in_slot",
+            ),
         )
     )
 

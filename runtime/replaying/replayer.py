@@ -11,6 +11,7 @@ import ctypes
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from ctypes import c_double, c_long
+from time import monotonic
 
 from ...model.words import COMPUTE_CONSTRUCTS, Construct
 from .. import events, shim
@@ -26,6 +27,7 @@ from .state import DeviceState
 
 FIRST_EXECUTIONS = 8  # of each site, which go through Python and into the timeline
 _TAPES_ON_TRIAL = 16  # more are made for a site only as fast as its tapes are played
+_TALLY_INTERVAL = 0.2  # seconds
 _MOST_POSTPONED = 64
 _MOST_STEPS = 100_000
 _REPEATABLE = COMPUTE_CONSTRUCTS | {Construct.UPDATE, Construct.WAIT, Construct.DATA}
@@ -36,6 +38,7 @@ _keep_tape = shim.function("acc_emulate_keep_tape", c_long, c_long)
 class _NativeState(ctypes.Structure):
     _fields_ = (
         ("state", c_long),
+        ("plays", c_long),
         ("played", c_long),
         ("postponed_count", c_long),
         ("postponed", c_long * _MOST_POSTPONED),
@@ -55,6 +58,8 @@ class Replayer:
         self._executions: Counter[tuple[int, int]] = Counter()
         self._credit: Counter[tuple[int, int]] = Counter()
         self._clocks: defaultdict[tuple[int, str], c_double] = defaultdict(c_double)  # outlive their tapes
+        self._last_plays: Counter[tuple[int, str]] = Counter()  # when each kernel was last seen to run
+        self._next_tally = 0.0
         listen = process.announcer.listen
         listen(events.Mapped, self._mapped)
         listen(events.Unmapped, self._unmapped)
@@ -64,14 +69,21 @@ class Replayer:
     def catch_up(self) -> None:
         """Python is entered: learn what the shim has done alone."""
         native = self._native
-        while native.played:
-            recording = self._recordings[native.played]
-            native.played = recording.native.next_played
-            self._tally(recording)
+        if native.played and monotonic() > self._next_tally:
+            self.tally()
         if native.postponed_count:
             for address in native.postponed[: native.postponed_count]:
                 self._open(self._recordings[address])
             native.postponed_count = 0
+
+    def tally(self) -> None:
+        """Costs time for each tape that was played, so it waits until the counts are needed."""
+        native = self._native
+        self._next_tally = monotonic() + _TALLY_INTERVAL
+        while native.played:
+            recording = self._recordings[native.played]
+            native.played = recording.native.next_played
+            self._tally(recording)
 
     def publish(self) -> None:
         """Python is left."""
@@ -80,6 +92,8 @@ class Replayer:
     def execute(self, caller: int, *words: int) -> bool:
         identity = words[-2], words[-1]
         self._executions[identity] += 1
+        if self._credit[identity] == -_TAPES_ON_TRIAL and self._executions[identity] % _TAPES_ON_TRIAL == 0:
+            self.tally()
         if self._executions[identity] > FIRST_EXECUTIONS and self._credit[identity] > -_TAPES_ON_TRIAL:
             site = self._process.manifest.units[identity[0]].sites[identity[1]]
             if site.construct in _REPEATABLE and not self._recording:
@@ -156,8 +170,9 @@ class Replayer:
 
     def _keep(self, recording: Recording) -> None:
         self._recordings[recording.address] = recording
-        if displaced := self._recordings.pop(_keep_tape(recording.address), None):
-            self._recordings.pop(displaced.native.ending, None)
+        if displaced := _keep_tape(recording.address):
+            self.tally()
+            self._recordings.pop(self._recordings.pop(displaced).native.ending, None)
 
     def _open(self, recording: Recording) -> None:
         opened, journal = recording.opened, self._journal
@@ -175,18 +190,19 @@ class Replayer:
         recording.native.runs = 0
         self._credit[recording.identity] = min(0, self._credit[recording.identity] + runs)
         for launch, (_, cell) in zip(recording.launches, recording.tape.gang_cells, strict=True):
-            clock, gangs = self._clock(launch), (c_long.from_address(cell).value, *launch.gangs[1:])
-            journal.add_launches(launch._replace(gangs=gangs), runs, clock.value)
-            clock.value = 0
+            kernel = launch.unit.identity, launch.kernel.name
+            latest = launch._replace(gangs=(c_long.from_address(cell).value, *launch.gangs[1:]))
+            if recording.native.last_play <= self._last_plays[kernel]:
+                latest = journal.kernel_tally(launch).last
+            self._last_plays[kernel] = max(self._last_plays[kernel], recording.native.last_play)
+            seconds, self._clocks[kernel].value = self._clocks[kernel].value, 0
+            journal.add_launches(latest, runs, seconds)
         for transfer in recording.transfers:
             journal.add_transfers(transfer, runs)
         journal.regions += runs * (recording.site.construct in COMPUTE_CONSTRUCTS)
         journal.allocations += runs * len(recording.mapped)
         journal.frees += runs * recording.unmapped
         journal.allocated_bytes += runs * sum(mapping.size for mapping in recording.mapped)
-
-    def _clock(self, launch: events.Launching) -> c_double:
-        return self._clocks[launch.unit.identity, launch.kernel.name]
 
     def _mapped(self, event: events.Mapped) -> None:
         if self._recording:
@@ -202,7 +218,9 @@ class Replayer:
             self._recording.tape.host_failure = lambda _: BadHostMemory(shim.fault.address, transfer.cause)
 
     def _launching(self, launch: events.Launching) -> None:
+        kernel = launch.unit.identity, launch.kernel.name
+        self._last_plays[kernel] = self._native.plays
         if self._recording:
             self._recording.launches.append(launch)
             self._recording.tape.launch = launch
-            self._recording.tape.clock = ctypes.addressof(self._clock(launch))
+            self._recording.tape.clock = ctypes.addressof(self._clocks[kernel])

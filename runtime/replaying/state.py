@@ -4,7 +4,7 @@ Reference counts are no part of it.
 """
 
 from ...model.report import Direction
-from .. import events
+from .. import events, shim
 from ..data.mappings import Mapping
 from ..process import Process
 
@@ -27,12 +27,12 @@ class DeviceState:
     def now(self) -> int:
         """A tape's passing blocks stay free as long as the same ones are in use and none is given back."""
         process = self._process
-        releases = [device.backend.releases for device in process.devices.values()]
+        changes = [device.backend.changes for device in process.devices.values()]
         selections = [
             (thread.on_host, thread.device_number, thread.default_queue)
             for thread in process.threads.values()
         ]
-        return hash((self._layout, *releases, *selections))
+        return hash((self._layout, shim.gpu_is_private.value, *changes, *selections))
 
     def _toggle(self, facts: tuple[object, ...]) -> None:
         self._layout ^= hash(repr(facts))

@@ -59,6 +59,9 @@ class Journal:
         announcer.listen(events.Launching, self._launching)
         announcer.listen(events.Launched, self._launched)
 
+    def bring_up_to_date(self) -> None:
+        self._records.gather()
+
     @property
     def is_timeline_full(self) -> bool:
         return self._steps > TIMELINE_LIMIT

@@ -36,6 +36,7 @@ class Records:
     """Something new is written at once. Revisions, such as a higher count, are gathered for a moment."""
 
     def __init__(self) -> None:
+        self.gather: Callable[[], None] = lambda: None  # brings counts that are kept elsewhere up to date
         self._held: list[str] = []
         self._written: set[tuple[RecordKind, str]] = set()
         self._revisions: dict[tuple[RecordKind, str], Callable[[], Json]] = {}
@@ -65,11 +66,12 @@ class Records:
             self.flush()
 
     def flush(self) -> None:
+        self._last_flush = monotonic()
+        self.gather()
         for (kind, key), value in self._revisions.items():
             self.hold(kind, key, value())
         self.send()
         self._revisions.clear()
-        self._last_flush = monotonic()
 
     def abandon(self, message: str = "") -> NoReturn:
         """End the run. The message is empty if a finding says why."""

@@ -35,6 +35,36 @@ int main(void) {
 }
 """
 
+RUNS_OF_TINY_KERNELS = """
+#include <stdio.h>
+enum { N = 300, BIG = 40000 };
+static unsigned a[N], b[N], big[BIG], sum;
+static void mix(unsigned *to, const unsigned *from, int n, unsigned by) {
+#pragma acc parallel loop present(to[0:N], from[0:N])
+  for (int i = 0; i < n; i++) to[i] = to[i] * 3 + from[N - 1 - i] + by;
+}
+int main(void) {
+#pragma acc data copy(a, b, big, sum)
+  for (int t = 0; t < 700; t++) {
+    for (int k = 0; k < 3; k++) mix(a, b, N - k, k), mix(b, a, t % 9 ? N : t % N, t / 100);
+#pragma acc parallel loop reduction(+:sum)
+    for (int i = 0; i < N; i++) sum += a[i];
+#pragma acc parallel loop
+    for (int i = 0; i < N; i++) a[i] += sum;
+    if (t < 300) {
+#pragma acc parallel loop
+      for (int i = 0; i < BIG; i++) big[i] = big[i] * 5 + b[i % N];
+    }
+    if (t > 600) {
+#pragma acc parallel loop async(1)
+      for (int i = 0; i < N; i++) b[i] += big[i] + a[i];
+    }
+#pragma acc wait
+  }
+  printf("%u %u %u %u\\n", a[7], b[N - 1], big[BIG - 1], sum);
+}
+"""
+
 TIMED_REPEATS = """
 program timed
   implicit none
@@ -55,7 +85,7 @@ program timed
       end do
     end do
     call system_clock(middle)
-    !$acc wait
+    !$acc update self(a)
     call system_clock(finish)
     if (round > 2 .and. finish - middle > middle - start) late = late + 1
   end do
@@ -67,6 +97,10 @@ end program
 
 def test_large_transfers_keep_their_order(matches_serial):
     matches_serial(LARGE_TRANSFERS, fast=True)
+
+
+def test_tiny_kernels_keep_their_order(matches_serial):
+    matches_serial(RUNS_OF_TINY_KERNELS, fast=True, rel=0)
 
 
 def test_a_clock_shows_the_work_done_before_it(emulate, device):

@@ -1,4 +1,4 @@
-/* Loading CUDA's driver, launching and waiting. */
+/* Loading CUDA's driver, and waiting. */
 #include <dlfcn.h>
 #include <link.h>
 
@@ -6,14 +6,6 @@
 
 cuda_driver cuda;
 int acc_emulate_gpu_is_private = 1;
-
-typedef struct {
-    void *kernel, *finisher;
-    const acc_geometry *geometry; /* inside the argument block, where the finisher reads it too */
-    long finisher_lanes;
-    void *stream;
-    void **parameters;
-} gpu_launch;
 
 static void *symbol(void *library, const char *name) {
     void *found = dlsym(library, name);
@@ -30,7 +22,13 @@ void acc_emulate_gpu_load(void) {
         .get_context = symbol(library, "cuCtxGetCurrent"),
         .wait_for_context = symbol(library, "cuCtxSynchronize"),
         .wait_for_stream = symbol(library, "cuStreamSynchronize"),
-        .launch = symbol(library, "cuLaunchKernel"),
+        .launch = symbol(library, "cuLaunchKernelEx"),
+        .begin_capture = symbol(library, "cuStreamBeginCapture_v2"),
+        .end_capture = symbol(library, "cuStreamEndCapture"),
+        .destroy_capture = symbol(library, "cuGraphDestroy"),
+        .instantiate_graph = symbol(library, "cuGraphInstantiateWithFlags"),
+        .launch_graph = symbol(library, "cuGraphLaunch"),
+        .destroy_graph = symbol(library, "cuGraphExecDestroy"),
         .copy = symbol(library, "cuMemcpyAsync"),
         .allocate_pinned = symbol(library, "cuMemHostAlloc"),
         .create_event = symbol(library, "cuEventCreate"),
@@ -42,17 +40,9 @@ void acc_emulate_gpu_load(void) {
     };
 }
 
-int acc_emulate_gpu_launch(const gpu_launch *launch) {
-    const acc_geometry *sizes = launch->geometry;
-    TRY(cuda.launch(launch->kernel, sizes->gangs[0], sizes->gangs[1], sizes->gangs[2], sizes->vector_length,
-                    sizes->workers, 1, 0, launch->stream, launch->parameters, 0));
-    if (!launch->finisher) return 0;
-    return cuda.launch(launch->finisher, 1, 1, 1, launch->finisher_lanes, 1, 1, 0, launch->stream,
-                       launch->parameters, 0);
-}
-
 /* A null stream stands for all. */
 int acc_emulate_gpu_wait(void *stream) {
+    TRY(deliver_from(stream));
     TRY(stream ? cuda.wait_for_stream(stream) : cuda.wait_for_context());
     return acc_emulate_gpu_deliver();
 }

@@ -20,7 +20,13 @@ typedef struct {
     int (*get_context)(void **context);
     int (*wait_for_context)(void);
     int (*wait_for_stream)(void *stream);
-    int (*launch)(void *function, int, int, int, int, int, int, int shared, void *stream, void **, void **);
+    int (*launch)(const void *configuration, void *function, void **parameters, void **extra);
+    int (*begin_capture)(void *stream, int mode);
+    int (*end_capture)(void *stream, void **captured);
+    int (*destroy_capture)(void *captured);
+    int (*instantiate_graph)(void **graph, void *captured, long flags);
+    int (*launch_graph)(void *graph, void *stream);
+    int (*destroy_graph)(void *graph);
     int (*copy)(void *to, const void *from, long size, void *stream);
     int (*allocate_pinned)(void **address, long size, int flags);
     int (*create_event)(void **event, int flags);
@@ -31,6 +37,8 @@ typedef struct {
 } cuda_driver;
 HIDDEN extern cuda_driver cuda;
 
+int acc_emulate_gpu_wait(void *stream);
+
 /* Nonzero while only directives can reach the GPU's memory and streams. */
 extern int acc_emulate_gpu_is_private;
 
@@ -38,7 +46,12 @@ extern int acc_emulate_gpu_is_private;
 HIDDEN extern int lagging_count;
 int acc_emulate_gpu_catch_up(void);
 
+/* launches.c: whatever else is given to the GPU must follow the launches that are held back. */
+HIDDEN extern int may_hold_launches;
+HIDDEN int release_launches(void);
+
 /* staging.c */
 int acc_emulate_gpu_deliver(void);
+HIDDEN int deliver_from(const void *stream); /* null stands for all */
 
 #endif

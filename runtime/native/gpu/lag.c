@@ -6,18 +6,22 @@
  */
 #include "gpu.h"
 
+#define TINY_SECONDS 60e-6   /* beyond it, holding a launch back would leave the GPU idle */
 #define SHORT_SECONDS 250e-6 /* beyond it, the wait is not worth saving */
 #define MOST_SECONDS 4e-3    /* the most by which a clock that we do not see can be misled */
 #define MOST_LAGGING 1024
 #define RUNS_BETWEEN_TIMINGS 256
 
+/* How closely the host must follow a tape's work; `cuda_calls.py` has the same. */
+enum pace { ALONE, WAITED_FOR, LAGGING, HELD };
+
 /* A tape's use of the GPU. */
 typedef struct {
     void *context, *stream;
-    long may_lag;
+    long pace;
     double *clock; /* of its last kernel, if any */
-    long runs, lags;
-    double start, seconds; /* when it was last waited for */
+    long runs, is_alone;
+    double start, seconds; /* of the last run that had the GPU to itself */
 } gpu_turn;
 
 int lagging_count;
@@ -27,12 +31,14 @@ static struct {
     double *clock, seconds;
 } lagging[MOST_LAGGING];
 
+/* The time of the wait is shared among the kernels, in proportion to what each took alone. */
 int acc_emulate_gpu_catch_up(void) {
     int count = lagging_count;
     if (!count) return 0;
     lagging_count = 0;
     double start = seconds_now();
     TRY(cuda.set_context(context));
+    TRY(release_launches());
     TRY(cuda.wait_for_stream(stream));
     double share = (seconds_now() - start) / expected_seconds;
     for (int i = 0; i < count; i++)
@@ -41,25 +47,34 @@ int acc_emulate_gpu_catch_up(void) {
 }
 
 int acc_emulate_gpu_begin(gpu_turn *turn) {
-    int is_short = turn->runs++ % RUNS_BETWEEN_TIMINGS && turn->seconds < SHORT_SECONDS;
-    turn->lags = is_short && turn->may_lag && acc_emulate_gpu_is_private;
+    turn->is_alone = turn->runs++ % RUNS_BETWEEN_TIMINGS == 0 || turn->pace == ALONE;
     int has_room = lagging_count < MOST_LAGGING && expected_seconds < MOST_SECONDS;
-    if (!turn->lags || turn->stream != stream || !has_room) TRY(acc_emulate_gpu_catch_up());
-    if (!turn->lags) turn->start = seconds_now();
-    return cuda.set_context(turn->context);
+    if (turn->is_alone || turn->stream != stream || !has_room) TRY(acc_emulate_gpu_catch_up());
+    if (turn->is_alone) turn->start = seconds_now();
+    TRY(cuda.set_context(turn->context));
+    may_hold_launches = !turn->is_alone && turn->pace == HELD && turn->seconds < TINY_SECONDS;
+    return may_hold_launches ? 0 : release_launches();
+}
+
+static int finish_alone(gpu_turn *turn) {
+    double start = seconds_now();
+    TRY(acc_emulate_gpu_wait(turn->stream));
+    double end = seconds_now();
+    turn->seconds = end - turn->start;
+    if (turn->clock) *turn->clock += end - start;
+    return 0;
 }
 
 /* Ends a directive's synchronous work. */
 int acc_emulate_gpu_finish(gpu_turn *turn) {
-    if (!turn->lags) {
-        TRY(cuda.wait_for_stream(turn->stream));
-        turn->seconds = seconds_now() - turn->start;
-        return acc_emulate_gpu_deliver();
-    }
+    may_hold_launches = 0;
+    if (turn->is_alone) return finish_alone(turn);
     expected_seconds = (lagging_count ? expected_seconds : 0) + turn->seconds;
     context = turn->context;
     stream = turn->stream;
     lagging[lagging_count].clock = turn->clock;
     lagging[lagging_count++].seconds = turn->seconds;
-    return 0;
+    if (turn->pace >= LAGGING && turn->seconds < SHORT_SECONDS && acc_emulate_gpu_is_private) return 0;
+    TRY(acc_emulate_gpu_catch_up());
+    return deliver_from(stream);
 }

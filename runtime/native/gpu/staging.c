@@ -1,13 +1,15 @@
 /* Moves large transfers through pinned buffers, which several cores fill while the GPU empties others.
  *
- * An upload has read its source when it returns. A queued download only reaches the buffers, so that the
+ * An upload has read its source when it returns. A download only reaches the buffers, so that the
  * host can go on; it is delivered by a wait, or when its buffer or its place on the host is needed.
  */
+#include <limits.h>
 #include <string.h>
 
 #include "gpu.h"
 
 #define LEAST_STAGED (1L << 20)
+#define LARGEST_RESULT 4096 /* staged too, so that a directive can ask for several and wait once */
 #define BUFFER_SIZE (4L << 20)
 #define BUFFERS_TO_WAIT_WITH 4
 #define MOST_BUFFERS 64
@@ -19,8 +21,8 @@ typedef struct {
     char *bytes;
     void *context, *event; /* the event follows the GPU's last use of the buffer */
     char *home;            /* of a download that is yet to be delivered */
-    long size;
-    long age;
+    const void *stream;
+    long size, age;
 } buffer;
 
 static buffer buffers[MOST_BUFFERS];
@@ -40,7 +42,8 @@ static void copy_parts(const void *arguments, const acc_geometry *unused, long f
     memcpy(whole->to + start, whole->from + start, stop - start);
 }
 
-static int copy_on_all_cores(char *to, const char *from, long size) {
+static int copy_on_host(char *to, const char *from, long size) {
+    if (size < LEAST_STAGED) return acc_emulate_copy(to, from, size, 0, NULL) ? BAD_HOST_MEMORY : 0;
     double work;
     acc_emulate_fault.outcome = FINISHED;
     return share_gangs(copy_parts, &(copying){to, from, size}, NULL, COPYING_THREADS, &work) ? BAD_HOST_MEMORY : 0;
@@ -53,7 +56,7 @@ static int clear(buffer *used) {
     if (!home) return 0;
     used->home = NULL;
     undelivered--;
-    return copy_on_all_cores(home, used->bytes, used->size);
+    return copy_on_host(home, used->bytes, used->size);
 }
 
 /* The downloads that have arrived. */
@@ -63,18 +66,24 @@ int acc_emulate_gpu_deliver(void) {
     return 0;
 }
 
-/* The downloads to a range of host memory, in the order that they were made. */
-int acc_emulate_gpu_deliver_to(const char *host, long size) {
+/* Those of a stream, if one is given, to a range of host memory; each as soon as it arrives. */
+static int deliver_in_order(const void *stream, const char *host, long size) {
     while (undelivered) {
         buffer *oldest = NULL;
-        for (buffer *each = buffers; each < buffers + buffer_count; each++)
-            if (each->home && each->home < host + size && host < each->home + each->size)
+        for (buffer *each = buffers; each < buffers + buffer_count; each++) {
+            int is_wanted = each->home && (!stream || each->stream == stream);
+            if (is_wanted && each->home < host + size && host < each->home + each->size)
                 if (!oldest || each->age < oldest->age) oldest = each;
+        }
         if (!oldest) break;
         TRY(clear(oldest));
     }
     return 0;
 }
+
+int acc_emulate_gpu_deliver_to(const char *host, long size) { return deliver_in_order(NULL, host, size); }
+
+int deliver_from(const void *stream) { return deliver_in_order(stream, NULL, LONG_MAX); }
 
 static buffer *make_buffer(void *context) {
     buffer *made = &buffers[buffer_count];
@@ -103,17 +112,19 @@ static buffer *choose_buffer(int is_queued) {
 
 static int stage(char *device, char *host, long size, void *stream, int is_queued, int is_upload) {
     TRY(acc_emulate_gpu_deliver_to(host, size));
+    int is_worth_it = size >= LEAST_STAGED || (size <= LARGEST_RESULT && !is_upload && !is_queued);
     long done = 0;
-    for (buffer *own; size >= LEAST_STAGED && done < size && (own = choose_buffer(is_queued)); done += own->size) {
+    for (buffer *own; is_worth_it && done < size && (own = choose_buffer(is_queued)); done += own->size) {
         TRY(clear(own));
         own->age = ++uses;
         own->size = size - done < BUFFER_SIZE ? size - done : BUFFER_SIZE;
         if (is_upload) {
-            TRY(copy_on_all_cores(own->bytes, host + done, own->size));
+            TRY(copy_on_host(own->bytes, host + done, own->size));
             TRY(cuda.copy(device + done, own->bytes, own->size, stream));
         } else {
             TRY(cuda.copy(own->bytes, device + done, own->size, stream));
             own->home = host + done;
+            own->stream = stream;
             undelivered++;
         }
         TRY(cuda.record_event(own->event, stream));
@@ -127,7 +138,7 @@ int acc_emulate_gpu_upload(char *device, char *host, long size, void *stream, in
 }
 
 int acc_emulate_gpu_download(char *host, char *device, long size, void *stream, int is_queued) {
-    is_queued = is_queued && acc_emulate_gpu_is_private; /* others may wait for the stream without us */
     TRY(stage(device, host, size, stream, is_queued, 0));
-    return is_queued ? 0 : acc_emulate_gpu_deliver_to(host, size);
+    /* A library may wait for the queue's stream without us. */
+    return is_queued && !acc_emulate_gpu_is_private ? deliver_from(stream) : 0;
 }

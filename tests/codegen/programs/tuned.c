@@ -32,6 +32,20 @@ static double stencil(int planes, int rows, int columns) {
     return total;
 }
 
+static double flat_stencil(int rows, int columns) {
+    double *in = malloc(rows * columns * sizeof *in), *out = calloc(rows * columns, sizeof *out), total = 0;
+    for (int i = 0; i < rows * columns; i++) in[i] = i % 19;
+#pragma acc parallel loop collapse(2) copyin(in[0:rows * columns]) copy(out[0:rows * columns]) reduction(+ : total)
+    for (int r = rows - 2; r > 0; r--)
+        for (int c = 1; c < columns - 1; c++) {
+            int at = r * columns + c;
+            total += out[at] = in[at - columns] * in[at + columns] + in[at - 1] + in[at + 1] * (r % 3);
+        }
+    for (int i = 0; i < rows * columns; i++) total += out[i] * (i % 5);
+    free(in), free(out);
+    return total;
+}
+
 int main(void) {
     const int scale = 2;
     long hits = 7;
@@ -64,5 +78,6 @@ int main(void) {
     for (int p = 0; p < PLANES; p++)
         for (int c = 0; c < COLUMNS; c++) total += sums[p][c] * (c + p);
     printf("%.1f %d %d %d %ld\n", total, counts[0][1], counts[1][1], counts[1][12], hits);
-    printf("%.1f %.1f %.1f\n", transposed(ROWS), stencil(6, 9, 7), stencil(103, 105, 111));
+    printf("%.1f %.1f %.1f\n", transposed(ROWS), stencil(6, 9, 7), stencil(53, 105, 211));
+    printf("%.1f %.1f %.1f\n", flat_stencil(7, 2), flat_stencil(9, 7), flat_stencil(1301, 1250));
 }
