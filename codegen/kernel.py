@@ -36,6 +36,7 @@ class Kernel:
     reductions: tuple[Reduction, ...] = ()
     assumptions: Assumptions = NO_ASSUMPTIONS
     guard: Formula = 1
+    resident_lanes: int = 0  # that must fit one of a GPU's multiprocessors, at the cost of registers
     cached: frozenset[str] = frozenset()  # the names in its `cache` directives
 
 

@@ -86,7 +86,12 @@ class ReductionLowering:
         steps = (*definitions, *finishing)
         name, assumptions = f"{kernel.name}_red", kernel.assumptions._replace(only_read=(), written=())
         return kernel, replace(
-            kernel, name=name, body=self.body(steps), geometry=geometry, assumptions=assumptions
+            kernel,
+            name=name,
+            body=self.body(steps),
+            geometry=geometry,
+            assumptions=assumptions,
+            resident_lanes=0,
         )
 
     def _visit(self, node: Any, partials: dict[Variable, str]) -> Any:

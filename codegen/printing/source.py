@@ -46,6 +46,7 @@ class _Function:
     merges_gangs: bool = False
     lanes: int | None = None  # in a block, if that is known now
     workers: int | None = None
+    resident_lanes: int = 0
 
 
 @cache
@@ -130,6 +131,7 @@ class _Printer:
             merges_gangs=not self._configuration.checks and not reduces and _is_one_gang_loop(kernel.body),
             lanes=geometry.vector_length if is_fixed and isinstance(geometry.vector_length, int) else None,
             workers=workers,
+            resident_lanes=kernel.resident_lanes,
         )
 
 

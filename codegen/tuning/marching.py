@@ -6,7 +6,7 @@ In two dimensions they cover part of a row, and march through the following rows
 
 from dataclasses import dataclass, field, replace
 
-from ...model.expressions import Assign, Binary, Constant, Element, Expression, Inquiry, Name
+from ...model.expressions import Assign, Binary, Call, Constant, Element, Expression, Inquiry, Intrinsic, Name
 from ...model.profile import Profile
 from ...model.span import Span
 from ...model.statements import Axis, Declare, If, Loop, ParallelLoop, Statement
@@ -33,7 +33,9 @@ from .strides import Strides
 _WIDTH = 64
 _LONGEST_MARCH = {2: 16, 3: 32}  # by the number of loops
 _UNROLLING = {2: 4, 3: 1}  # in three dimensions, it costs more in registers than it saves in loads
-_MOST_READS_IN_A_PLANE = 12  # a longer body gains nothing in two dimensions
+_FEW_ELEMENTS = 12  # a body with more gains nothing in two dimensions
+_CHEAP_INTRINSICS = ("abs", "fabs", "min", "max", "fmin", "fmax")
+_ALL_LANES = 2048  # of a multiprocessor
 _ALIGNMENT = 16  # elements
 _MOST_GANGS = 1 << 24  # a lane with two columns would leave cache lines half written for too long
 _TRIPS_THAT_FILL_A_GPU = 1 << 19
@@ -65,7 +67,8 @@ def march(kernel: Kernel, profile: Profile, summaries: Summaries) -> Kernel:
         return kernel
     setup = _Steps(kernel.span, before)
     columns = _in_columns(loop, lanes, setup)
-    marching = replace(kernel, body=(*setup.statements, columns))
+    resident = _ALL_LANES if len(loop.axes) == 3 and _is_light(loop) else 0
+    marching = replace(kernel, body=(*setup.statements, columns), resident_lanes=resident)
     trips = kernel_formulas(marching, summaries)(columns.axes[0].trips)
     is_capped = geometry.most_gangs < profile.most_gangs
     geometry = replace(geometry, trips=trips, most_gangs=geometry.most_gangs if is_capped else _MOST_GANGS)
@@ -84,11 +87,19 @@ def _is_stencil(loop: ParallelLoop, accesses: Accesses) -> bool:
     for access in accesses.of(loop.body):
         if not access.writes and not access.location.is_direct and strides.subscripts(access):
             places.setdefault(access.location.without_subscripts(), set()).add(access.location)
-    if rank == 2 and sum(map(len, places.values())) > _MOST_READS_IN_A_PLANE:
+    if rank == 2 and sum(map(len, places.values())) > _FEW_ELEMENTS:
         return False
     return any(len(found) >= rank + 2 for found in places.values()) and not any(
         isinstance(n, Loop) for n in walk(loop.body)
     )
+
+
+def _is_light(loop: ParallelLoop) -> bool:
+    """Whether the body needs so few registers that only the bricks' bookkeeping could crowd out lanes."""
+    nodes = list(walk(loop.body))
+    calls = (node for node in nodes if isinstance(node, Call | Intrinsic))
+    is_plain = all(isinstance(call, Intrinsic) and call.name in _CHEAP_INTRINSICS for call in calls)
+    return is_plain and sum(isinstance(node, Element) for node in nodes) <= _FEW_ELEMENTS
 
 
 def _digits(column: Name, bases: list[Name]) -> list[Expression]:

@@ -74,7 +74,9 @@ def slice_reductions(kernel: Kernel, profile: Profile, summaries: Summaries) -> 
         return kernel
     trips = geometry.trips and operation("/", operation("+", geometry.trips, _COLUMNS - 1), _COLUMNS)
     geometry = replace(geometry, vector_length=_COLUMNS * _SLICES, trips=trips)
-    return replace(kernel, body=(*body[:-1], _sliced(nest)), geometry=geometry)
+    # With one such gang to a multiprocessor, there are too few warps to hide latency.
+    resident = 2 * _COLUMNS * _SLICES
+    return replace(kernel, body=(*body[:-1], _sliced(nest)), geometry=geometry, resident_lanes=resident)
 
 
 def _nest_of(body: Body) -> _Nest | None:
