@@ -6,9 +6,9 @@ import sys
 import time
 from pathlib import Path
 
-from .measure import Command, compiler, duration, heading, row
+from .measure import PROGRAMS, Command, compiler, duration, heading, row
 
-_PROGRAM = Path(__file__).parents[2] / "tests" / "codegen" / "programs" / "kernels.f90"
+_PROGRAM = PROGRAMS / "plate.f90"
 _REPEATS = 7
 
 
