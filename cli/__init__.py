@@ -1,5 +1,11 @@
 """Argument parsing."""
 
+import atexit
+import gc
+
 from ..driver.bytecode import keep_bytecode
 
-keep_bytecode()  # before any command imports the rest
+# Before any command imports the rest. A command is short, and makes few cycles that are worth looking for.
+keep_bytecode()
+gc.set_threshold(100_000)
+atexit.register(gc.freeze)
