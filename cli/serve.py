@@ -1,6 +1,7 @@
 """`acc-emulate serve`."""
 
 import argparse
+import gc
 import math
 import os
 import sys
@@ -93,6 +94,7 @@ def _policy(options: argparse.Namespace) -> Policy:
 
 
 def _serve(options: argparse.Namespace) -> None:
+    gc.set_threshold(1000)  # unlike the other commands, this one runs for weeks
     try:
         from ..service.server import Settings, serve
     except ModuleNotFoundError as error:

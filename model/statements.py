@@ -119,6 +119,9 @@ class Axis:
     start: Expression
     step: Expression
     trips: Expression
+    # Of a loop over tiles: the index within a tile, and the trips that the two cover together.
+    within_tile: Variable | None = None
+    covered: Expression | None = None
 
 
 @dataclass(frozen=True, slots=True)

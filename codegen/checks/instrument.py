@@ -45,7 +45,8 @@ def _kernel(
     span = kernel.span
     calls_gang_loop = any(Level.GANG in loop.levels for loop in called)
     body = _with_gangs_own_partials(transform(kernel.body, _as_element), kernel.reductions)
-    subject = Subject(body, table, Accesses(body, summaries), kernel.reductions, True, calls_gang_loop)
+    accesses, is_alone = Accesses(body, summaries), kernel.geometry.gangs == (1,)
+    subject = Subject(body, table, accesses, kernel.reductions, True, calls_gang_loop, is_alone)
     instrumenter = Instrumenter(subject)
     given = tuple(argument.variable for argument in kernel.arguments)
     gangs = Intrinsic("gang_count", (), LONG)

@@ -182,7 +182,11 @@ class Router:
         root = direct_root(place)
         base = (route.base or address) if root is None else AddressOf(Name(root))
         is_repeated = self._sweeper.is_in_loop or not self._subject.is_kernel
-        is_hot = verdict is None and is_repeated and not self._subject.is_huge
+        is_hot = (
+            (verdict is None or self._sweeper.is_often_unswept(verdict))
+            and is_repeated
+            and not self._subject.is_huge
+        )
         checked = check(
             "access" if is_hot else "rare_access", key, base, address, *route.subscripts[: path.subscripts]
         )

@@ -26,7 +26,7 @@ from ...model.statements import (
     Switch,
     While,
 )
-from ...model.traversal import Tree, map_children, walk
+from ...model.traversal import Tree, map_children, statements_in, walk
 from ...model.types import LONG, Integer, Pointer
 from ...model.words import Level
 from ..analysis.accesses import direct_root
@@ -204,14 +204,22 @@ class Instrumenter:
         else:
             before = tuple(part for reduction in loop.reductions for part in self._reduce(reduction))
             heading = replace(loop, axes=value(loop.axes))
-        self._sweeper.open(loop, for_all_gangs=is_top)
+        # In a kernel's only gang, an outermost parallel loop has nothing to race with but itself.
+        is_outermost = self._subject.has_one_gang and not self._sweeper.is_in_parallel_loop
+        is_apart = is_outermost and isinstance(loop, ParallelLoop)
+        holds_parallel = any(isinstance(node, ParallelLoop) for node in statements_in(loop.body))
+        self._sweeper.open(
+            loop, for_all_gangs=is_top, is_passed_over=is_outermost and not is_apart and holds_parallel
+        )
         nest, earlier_points = self._sweeper.innermost, len(self._subject.table.points)
         outer = self._places.router.standing
         self._places.router.standing = _standing_in(loop) if is_sole else outer
         heading = replace(heading, body=self._loop_body(loop.body, _partials_of(loop)))
         self._places.router.standing = outer
         is_all_swept = len(self._subject.table.points) - earlier_points == len(nest.verdicts) > 0
-        sweeps = self._sweeper.close(self._subject.used_beside_gang_loop if is_sole else None)
+        sweeps = self._sweeper.close(
+            self._subject.used_beside_gang_loop if is_sole else set() if is_apart else None
+        )
         checked = (heading,) if isinstance(heading, Loop) else self._clocked(heading, is_sole)
         if is_all_swept and self._may_run_bare(loop):
             is_vouched_for = all_of(map(Name, dict.fromkeys(nest.verdicts)))

@@ -27,6 +27,7 @@ class Subject:
     reductions: tuple[Reduction, ...] = ()
     is_kernel: bool = False
     calls_gang_loop: bool = False
+    is_launched_alone: bool = False  # with one gang
 
     def path(self, place: Expression) -> Path:
         return path_of(place, self._origins)
@@ -43,6 +44,12 @@ class Subject:
     @cached_property
     def parallel_loops(self) -> list[ParallelLoop]:
         return [node for node in walk(self.body) if isinstance(node, ParallelLoop)]
+
+    @cached_property
+    def has_one_gang(self) -> bool:
+        """And no gang loop, whose iterations would stand for further gangs."""
+        has_gang_loop = self.calls_gang_loop or any(Level.GANG in loop.levels for loop in self.parallel_loops)
+        return self.is_launched_alone and not has_gang_loop
 
     def is_top_gang_loop(self, loop: Loop | ParallelLoop) -> bool:
         """Whether it is a kernel's gang loop that all gangs come to at most once, with the same bounds."""

@@ -46,6 +46,7 @@ class Space:
     reader: Reader
     trips: tuple[Expression, ...]
     parallel: int  # a bit for each axis
+    undoes_tiling: bool  # and so makes no use of the test that keeps the last tiles within the loops
 
     @property
     def axes(self) -> tuple[Variable, ...]:
@@ -87,6 +88,7 @@ class Nest:
     known: Known  # at its head
     guards: int  # conditions around it
     for_all_gangs: bool  # the first gang sweeps for all
+    is_passed_over: bool  # sweeps are left to the parallel loops inside it
     stands_alone: bool = False
     spaces: dict[int, Space] = field(default_factory=dict)  # that end with this loop, by their depth
     sweeps: list[Sweep] = field(default_factory=list)
@@ -114,6 +116,8 @@ class Nest:
 
     @cached_property
     def takes_sweeps(self) -> bool:
+        if self.is_passed_over:
+            return False
         if isinstance(self.loop, ParallelLoop) and Level.GANG in self.loop.levels:
             return self.for_all_gangs
         trips = integer_value(self.axes[0].trips)
@@ -152,8 +156,10 @@ class Sweeper:
         yield
         self._guards -= 1
 
-    def open(self, loop: Loop | ParallelLoop, *, for_all_gangs: bool) -> None:
-        self._nests.append(Nest(loop, self._accesses, self.known, self._guards, for_all_gangs))
+    def open(self, loop: Loop | ParallelLoop, *, for_all_gangs: bool, is_passed_over: bool) -> None:
+        self._nests.append(
+            Nest(loop, self._accesses, self.known, self._guards, for_all_gangs, is_passed_over)
+        )
 
     def note_escape(self, path: Path) -> None:
         for nest in self._nests:
@@ -184,7 +190,8 @@ class Sweeper:
         reach = space.reader.place(place, self.known)
         if len(reach.limits) > _MOST_LIMITS:
             raise NotLinear
-        is_certain = self._guards == nests[0].guards and all(nest.runs_straight for nest in nests)
+        is_unguarded = self._guards - space.undoes_tiling == nests[0].guards
+        is_certain = is_unguarded and all(nest.runs_straight for nest in nests)
         return Sweep(*point, reach, space, is_certain)
 
     @property
@@ -192,11 +199,24 @@ class Sweeper:
         return self._nests[-1]
 
     @property
+    def is_in_parallel_loop(self) -> bool:
+        return any(isinstance(nest.loop, ParallelLoop) for nest in self._nests)
+
+    def is_often_unswept(self, verdict: Name) -> bool:
+        """Whether its loop takes its length from the loops around it, as a sparse row does, and may be short."""
+        nest = self._nests[-1]
+        if len(self._nests) < 2 or not any(sweep.verdict is verdict.variable for sweep in nest.sweeps):
+            return False
+        return nest.is_innermost and not self._nests[-2].is_invariant(nest.axes[0].trips)
+
+    @property
     def is_in_loop(self) -> bool:
         return bool(self._nests)
 
     def close(self, used_elsewhere: set[str] | None) -> Body:
-        """What goes ahead of the loop. For a kernel's only gang loop, say what is used outside it."""
+        """What goes ahead of the loop. If nothing runs beside its iterations but what uses certain
+        variables, name those.
+        """
         nest = self._nests.pop()
         if not nest.sweeps:
             return ()
@@ -223,6 +243,8 @@ def _space_of(nests: list[Nest]) -> Space:
     axes = [(axis, nest) for nest in nests for axis in nest.axes]
     if len(axes) > _MOST_AXES:
         raise NotLinear
+    untiled = _without_tiles([axis for axis, _ in axes])
+    axes = [(untiled.get(axis.index, axis), nest) for axis, nest in axes]
     indices: dict[Variable, Linear] = {}
     reader = Reader(cache(nests[0].is_invariant), indices, len(axes))
     for position, (axis, nest) in enumerate(axes):
@@ -230,7 +252,18 @@ def _space_of(nests: list[Nest]) -> Space:
         slopes = tuple(step if other == position else number(0) for other in range(len(axes)))
         indices[axis.index] = Linear(reader.fixed(axis.start, nest.known), slopes)
     trips = tuple(reader.fixed(axis.trips, nest.known) for axis, nest in axes)
-    return Space(reader, trips, pack(*((isinstance(nest.loop, ParallelLoop), 1) for _, nest in axes)))
+    parallel = pack(*((isinstance(nest.loop, ParallelLoop), 1) for _, nest in axes))
+    return Space(reader, trips, parallel, bool(untiled))
+
+
+def _without_tiles(axes: list[Axis]) -> dict[Variable, Axis]:
+    """Axes for the same iterations with tiles of one, whose sweeps do not run past the loops' ends."""
+    found: dict[Variable, Axis] = {}
+    for axis in axes:
+        if axis.within_tile and axis.covered and any(other.index is axis.within_tile for other in axes):
+            found[axis.index] = Axis(axis.index, number(0), number(1), axis.covered)
+            found[axis.within_tile] = Axis(axis.within_tile, number(0), number(1), number(1))
+    return found
 
 
 def _call(sweep: Sweep, nest: Nest) -> Statement:

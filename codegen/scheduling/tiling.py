@@ -18,7 +18,7 @@ def tiled(loop: ParallelLoop, written: list[Expression | None]) -> ParallelLoop:
     for position, axis in enumerate(loop.axes):
         size = _size(written, len(loop.axes), position)
         corner, within = (temporary(f"{axis.index.name}_{role}", LONG) for role in ("tile", "in_tile"))
-        tiles.append(Axis(corner, number(0), size, steps_to_cover(axis.trips, size)))
+        tiles.append(Axis(corner, number(0), size, steps_to_cover(axis.trips, size), within, axis.trips))
         elements.append(Axis(within, number(0), number(1), size))
         trip = arithmetic("+", Name(corner), Name(within))
         inside.append(test("<", trip, axis.trips))

@@ -4,6 +4,7 @@
  */
 #include <stdarg.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "points.h"
 
@@ -14,7 +15,7 @@ typedef union {
     long word;
     struct {
         unsigned long is_certain : 1; /* it happens in every iteration */
-        unsigned long is_closed : 1;  /* the kernel uses the variable in no way that these sweeps leave out */
+        unsigned long is_closed : 1;  /* nothing unordered with it uses the variable but these sweeps */
         unsigned long for_all_gangs : 1;
         unsigned long loops : 4, limits : 5;
         unsigned long parallel : MOST_LOOPS;
@@ -35,7 +36,7 @@ typedef struct {
     size_t run; /* adjacent bytes, repeated by `steps` */
     Step steps[MOST_LOOPS];
     int step_count;
-    bool is_empty, is_sound, overlaps_itself;
+    bool is_empty, is_sound, overlaps_itself, is_independent;
 } Box;
 
 static Box boxes[MOST_BOXES];
@@ -127,13 +128,25 @@ static bool moves_alike(const Box *one, const Box *other) {
     return true;
 }
 
+/* As with the fields of a record, or `u(1,i)` and `u(2,i)`: together they are one wider element. */
+static bool are_parts_of_one(const Box *one, const Box *other) {
+    Box whole = *one;
+    whole.corner = LESSER(one->corner, other->corner);
+    size_t size = GREATER(one->corner + one->key.size, other->corner + other->key.size) - whole.corner;
+    whole.key.size = size;
+    whole.step_count = 0;
+    if (whole.key.size != size || one->shape.loops != other->shape.loops) return false;
+    return !memcmp(one->loops, other->loops, sizeof one->loops) && arrange(&whole) && !whole.overlaps_itself;
+}
+
 /* Every stored element belongs to one iteration, and no other touches it. */
 static bool is_independent(const Block *block) {
     for (const Box *box = boxes; box < boxes + box_count; box++) {
         if (box->block != block) continue;
         if (!box->shape.is_closed || (box->key.writes && box->overlaps_itself)) return false;
         for (const Box *other = boxes; box->key.writes && other < boxes + box_count; other++)
-            if (other->block == block && overlap(box->hull, other->hull).size && !moves_alike(box, other)) return false;
+            if (other->block == block && overlap(box->hull, other->hull).size)
+                if (!moves_alike(box, other) && !are_parts_of_one(box, other)) return false;
     }
     return true;
 }
@@ -142,8 +155,9 @@ typedef bool Visit(const Box *box, Range run);
 
 static bool every_run(const Box *box, int steps, Address start, Visit *visit) {
     if (!steps) return visit(box, (Range){start, box->run});
-    for (long at = 0; at < box->steps[steps - 1].count; at++)
-        if (!every_run(box, steps - 1, start + at * box->steps[steps - 1].stride, visit)) return false;
+    const Step step = box->steps[steps - 1];
+    for (long at = 0; at < step.count; at++, start += step.stride)
+        if (!(steps == 1 ? visit(box, (Range){start, box->run}) : every_run(box, steps - 1, start, visit))) return false;
     return true;
 }
 
@@ -154,7 +168,9 @@ static bool holds_throughout(const Box *box, Visit *test) {
 
 static bool is_already_written(const Box *box, Range run) {
     size_t first = run.start - box->block->range.start, end = first + run.size;
-    return find_set_bit(plane_of(box->block, CLEAN), first, end) == end;
+    const Bits *clean = plane_of(box->block, CLEAN);
+    if (first % LINE + run.size <= LINE) return !(clean[first / LINE] >> first % LINE & low_bits(run.size));
+    return find_set_bit(clean, first, end) == end;
 }
 
 static bool is_current(const Box *box, Range run) { return clear_if_current(box->block, run); }
@@ -183,7 +199,7 @@ static bool leave_run(const Box *box, Range run) {
 
 static bool passes(const Box *box) {
     if (!box->is_sound || !box->block) return box->is_sound;
-    if (needs_tracking(box->key, box->block)) return false;
+    if (!box->is_independent && needs_tracking(box->key, box->block)) return false;
     if (box->key.reads && !holds_throughout(box, is_current)) return false;
     if (has_rivals(box->block) && !holds_throughout(box, is_unrivalled)) return false;
     if (box->shape.is_certain) return true;
@@ -200,7 +216,7 @@ static bool hides_marks(const Box *box) {
 }
 
 static void apply(const Box *box) {
-    if (box->key.writes && !is_already_written(box, box->hull))
+    if (box->key.writes && !holds_throughout(box, is_already_written))
         every_run(box, box->step_count, box->hull.start, write_run);
     if (work_is_queued() && box->block->kind == DEVICE_BLOCK)
         every_run(box, box->step_count, box->hull.start, leave_run);
@@ -208,9 +224,14 @@ static void apply(const Box *box) {
 
 ACC_EXPORT void acc_check_end_sweeps(void) {
     lock_shadow();
-    for (Box *box = boxes; box < boxes + box_count; box++)
-        if (box->block && box->shape.is_closed && box->key.writes && is_independent(box->block))
+    for (Box *box = boxes; box < boxes + box_count; box++) {
+        if (!box->block || !box->shape.is_closed) continue;
+        /* A gang loop's verdict holds for the whole launch, any other only for this once. */
+        if (!box->shape.for_all_gangs)
+            box->is_independent = is_independent(box->block);
+        else if (box->key.writes && is_independent(box->block))
             box->block->independent_in = launch_number;
+    }
     for (Box *box = boxes; box < boxes + box_count; box++) box->is_sound = passes(box);
     for (const Box *box = boxes; box < boxes + box_count; box++) {
         if (!box->is_sound || (box->block && box->key.writes && hides_marks(box))) continue;

@@ -31,6 +31,7 @@ CASE = """
         for (int j = 0; j < {rows}; j++)
             for (int i = 0; i < {columns}; i++) {statement}; // case {number}
     }}"""
+CLAUSES = ("", "collapse(2)", "tile(8, 4)")
 STATEMENTS = {
     "load": "total += a[corner + j * down + i * across]",
     "store": "a[corner + j * down + i * across] = 100 * j + i",
@@ -67,7 +68,7 @@ def test_random_nests_get_exactly_the_findings_that_enumeration_predicts(emulate
     generator = random.Random(5)
     cases = [random_case(generator) for _ in range(40)]
     text = PROGRAM % "".join(
-        CASE.format(number=number, clause="collapse(2)" * (number % 2), statement=STATEMENTS[kind], **sizes)
+        CASE.format(number=number, clause=CLAUSES[number % 3], statement=STATEMENTS[kind], **sizes)
         for number, (kind, sizes, _) in enumerate(cases)
     )
     lines = [number for number, line in enumerate(text.splitlines(), 1) if "// case" in line]

@@ -33,6 +33,27 @@ static void flattened_rows(int width, int stride) {
             b[j * stride + i] = j; // expect: race b b[19]
 }
 
+static void parts_of_elements(int width, int ahead) {
+#pragma acc parallel loop
+    for (int i = 0; i < N; i++) b[width * i] += b[width * i + width - 1];
+#pragma acc parallel loop
+    for (int i = 0; i < N; i++)
+        b[width * i] += b[width * i + ahead] + 1; // expect: race b
+}
+
+static void loops_in_one_gang(int *to, int *from, int distance) {
+#pragma acc kernels present(to[0:LARGE], from[0:LARGE])
+    for (int step = 0; step < 3; step++) {
+#pragma acc loop independent
+        for (int i = 1; i < N; i++) to[i] = from[i - 1] + from[i + 1] + 1;
+#pragma acc loop independent
+        for (int i = 1; i < N; i++) from[i] = to[i - 1];
+#pragma acc loop independent
+        for (int i = 1; i < N; i++)
+            to[i + step * distance] = to[i] + 1; // expect: race to
+    }
+}
+
 static void missing_clauses(void) {
     int sum = 0, scratch[4], histogram[8] = {0}, flag = 0;
 #pragma acc parallel loop copy(sum)
@@ -129,6 +150,9 @@ int main(void) {
     }
     flattened_rows(20, 20);
     flattened_rows(20, 19);
+    parts_of_elements(3, 3);
+#pragma acc data copy(a, b)
+    loops_in_one_gang(a, b, 1);
     missing_clauses();
     shared_record();
     atomic_without_capture();
