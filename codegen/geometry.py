@@ -67,9 +67,14 @@ def _for_reductions(geometry: Geometry, outcome: Outcome, device: Device) -> Geo
     if not all(r.count is None and is_scalar(r.partial.type) for r in outcome.reductions):
         most = _MOST_GANGS_WITH_ARRAY_REDUCTION
     elif device is Device.CUDA and geometry.trips is not None:
-        if not geometry.trips_span_lanes:
-            return geometry
-        filling = operation("*", most, operation("*", geometry.workers, geometry.vector_length))
-        enough = operation("max", filling, operation("/", geometry.trips, _MOST_TRIPS_FOR_A_GPU_LANE))
-        return replace(geometry, trips=operation("min", geometry.trips, enough))
+        return with_several_trips_a_lane(geometry) if geometry.trips_span_lanes else geometry
     return replace(geometry, most_gangs=min(geometry.most_gangs, most))
+
+
+def with_several_trips_a_lane(geometry: Geometry) -> Geometry:
+    """For a reduction on a GPU, once there are enough gangs to fill it."""
+    assert geometry.trips is not None
+    lanes = operation("*", geometry.workers, geometry.vector_length)
+    filling = operation("*", _GANGS_WITH_REDUCTION[Device.CUDA], lanes)
+    enough = operation("max", filling, operation("/", geometry.trips, _MOST_TRIPS_FOR_A_GPU_LANE))
+    return replace(geometry, trips=operation("min", geometry.trips, enough))

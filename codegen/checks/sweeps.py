@@ -203,7 +203,7 @@ class Sweeper:
         return any(isinstance(nest.loop, ParallelLoop) for nest in self._nests)
 
     def is_often_unswept(self, verdict: Name) -> bool:
-        """Whether its loop takes its length from the loops around it, as a sparse row does, and may be short."""
+        """Whether its loop has a length that varies, as a sparse row has, and so may be short."""
         nest = self._nests[-1]
         if len(self._nests) < 2 or not any(sweep.verdict is verdict.variable for sweep in nest.sweeps):
             return False

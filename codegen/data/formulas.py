@@ -1,7 +1,7 @@
 """Restating a kernel's integer expression as a formula that the host can evaluate before the launch."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from ...model.expressions import (
     Binary,
@@ -49,6 +49,7 @@ def operation(symbol: str, left: Formula, right: Formula) -> Formula:
 class HostFormulas:
     operands: Mapping[Variable, int]  # a pointer's operand is its target; any other variable's is itself
     invariance: Invariance | None = None  # None takes the values that the region is entered with
+    _settled: dict[Variable, Formula | None] = field(default_factory=dict)  # each is shared by its uses
 
     def __call__(self, expression: Expression) -> Formula | None:
         unchanged = self.invariance is None or self.invariance(expression)
@@ -62,7 +63,9 @@ class HostFormulas:
             return None
         match expression:
             case Name(variable) if self.invariance and variable in self.invariance.settled:
-                return self._formula(self.invariance.settled[variable])
+                if variable not in self._settled:
+                    self._settled[variable] = self._formula(self.invariance.settled[variable])
+                return self._settled[variable]
             case Conditional(_, Dereference(implicit=True), Name(Variable(artificial=True)) as on_host):
                 return self._formula(
                     on_host
@@ -111,8 +114,8 @@ class HostFormulas:
                 return self.operands[variable], (0,)
             case Dereference(pointer) if (path := self._path(pointer)) is not None:
                 return path[0], (*path[1], 0)
-            case Member(base, field) if field.bit_width is None and (path := self._path(base)) is not None:
-                return _moved(path, field.offset)
+            case Member(base, part) if part.bit_width is None and (path := self._path(base)) is not None:
+                return _moved(path, part.offset)
             case Element(base, (subscript,)) if isinstance(base.type, Array):
                 index, path = integer_value(subscript), self._path(base)
                 if index is not None and path is not None and not isinstance(place.type, VariableArray):

@@ -17,11 +17,12 @@ from ..analysis.accesses import Access, Accesses, Summaries
 from ..analysis.jumps import Jump
 from ..analysis.locations import Index, Location
 from ..analysis.polynomials import Polynomial
-from ..build import all_of, arithmetic, assign, flatten, integer_value, number, product, temporary, test
+from ..build import all_of, arithmetic, assign, integer_value, number, product, temporary, test
 from ..data.formulas import kernel_formulas
 from ..kernel import Kernel
 from ..scheduling.nests import trip_count
 from ..scheduling.tiling import tiled
+from .nests import only_nest, with_nest
 from .strides import Strides
 
 _TILES = {1: (1024,), 2: (32, 32)}  # by the number of loops, innermost first
@@ -38,11 +39,8 @@ class _Window:
 
 
 def cache_windows(kernel: Kernel, summaries: Summaries) -> Kernel:
-    *before, loop = flatten(kernel.body) or (None,)
-    geometry = kernel.geometry
-    if not kernel.cached or geometry.gangs or not isinstance(loop, ParallelLoop) or not _can_be_tiled(loop):
-        return kernel
-    if not all(isinstance(statement, Declare) for statement in before):
+    loop, geometry = only_nest(kernel), kernel.geometry
+    if not kernel.cached or loop is None or not _can_be_tiled(loop):
         return kernel
     accesses, sizes, room = Accesses(kernel.body, summaries), _TILES[len(loop.axes)], _MOST_BYTES
     tiles = tiled(loop, list(map(number, sizes)))
@@ -66,7 +64,7 @@ def cache_windows(kernel: Kernel, summaries: Summaries) -> Kernel:
             ]
             loading += (Declare(table, None, loop.span), _load(table, window, origins, counts, loop))
             using = _reading_from(table, window, origins, using, accesses)
-    cached = replace(kernel, body=(*before, replace(tiles, body=(*loading, *using))))
+    cached = with_nest(kernel, replace(tiles, body=(*loading, *using)))
     trips = kernel_formulas(cached, summaries)(product(axis.trips for axis in tiles.axes))
     if not loading or trips is None:
         return kernel
@@ -79,8 +77,6 @@ def _can_be_tiled(loop: ParallelLoop) -> bool:
     return (
         loop.levels == {Level.GANG, Level.VECTOR}
         and len(loop.axes) in _TILES
-        and loop.chunk is None
-        and not loop.lockstep
         and all(integer_value(axis.step) == 1 for axis in loop.axes)
         and not any(isinstance(node, Jump) for node in walk(loop.body))
     )

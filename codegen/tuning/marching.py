@@ -18,7 +18,6 @@ from ..build import (
     all_of,
     arithmetic,
     convert,
-    flatten,
     integer_value,
     number,
     product,
@@ -28,6 +27,7 @@ from ..build import (
 )
 from ..data.formulas import kernel_formulas
 from ..kernel import Kernel
+from .nests import only_nest, with_nest
 from .strides import Strides
 
 _WIDTH = 64
@@ -39,6 +39,7 @@ _ALL_LANES = 2048  # of a multiprocessor
 _ALIGNMENT = 16  # elements
 _MOST_GANGS = 1 << 24  # a lane with two columns would leave cache lines half written for too long
 _TRIPS_THAT_FILL_A_GPU = 1 << 19
+_MOST_TRIPS = 1 << 30  # of one loop, since the bricks are counted in 32 bits
 _UNSIGNED = Integer(4, signed=False)
 
 
@@ -56,20 +57,21 @@ class _Steps:
 
 
 def march(kernel: Kernel, profile: Profile, summaries: Summaries) -> Kernel:
-    geometry, body = kernel.geometry, flatten(kernel.body)
+    loop, geometry = only_nest(kernel), kernel.geometry
     lanes = geometry.vector_length
-    if geometry.gangs or geometry.workers != 1 or not isinstance(lanes, int) or lanes % _WIDTH or not body:
+    if loop is None or geometry.workers != 1 or not isinstance(lanes, int) or lanes % _WIDTH:
         return kernel
-    *before, loop = body
-    if not isinstance(loop, ParallelLoop) or not all(isinstance(statement, Declare) for statement in before):
+    if not _is_stencil(loop, Accesses(kernel.body, summaries)):
         return kernel
-    if not _is_stencil(loop, Accesses(body, summaries)):
-        return kernel
-    setup = _Steps(kernel.span, before)
+    setup = _Steps(kernel.span)
     columns = _in_columns(loop, lanes, setup)
-    resident = _ALL_LANES if len(loop.axes) == 3 and _is_light(loop) else 0
-    marching = replace(kernel, body=(*setup.statements, columns), resident_lanes=resident)
+    marching = with_nest(kernel, *setup.statements, columns)
     trips = kernel_formulas(marching, summaries)(columns.axes[0].trips)
+    if any(size_of(axis.index.type) > 4 for axis in loop.axes):
+        fits = all_of(test("<", axis.trips, number(_MOST_TRIPS)) for axis in loop.axes)
+        marching = with_nest(kernel, If(fits, (*setup.statements, columns), (loop,), loop.span))
+    elif len(loop.axes) == 3 and _is_light(loop):
+        marching = replace(marching, resident_lanes=_ALL_LANES)
     is_capped = geometry.most_gangs < profile.most_gangs
     geometry = replace(geometry, trips=trips, most_gangs=geometry.most_gangs if is_capped else _MOST_GANGS)
     return kernel if trips is None else replace(marching, geometry=geometry)
@@ -78,9 +80,9 @@ def march(kernel: Kernel, profile: Profile, summaries: Summaries) -> Kernel:
 def _is_stencil(loop: ParallelLoop, accesses: Accesses) -> bool:
     """Whether it reads one array at four different places, or in three dimensions at five."""
     rank = len(loop.axes)
-    if loop.levels != {Level.GANG, Level.VECTOR} or rank not in _LONGEST_MARCH or loop.chunk is not None:
+    if loop.levels != {Level.GANG, Level.VECTOR} or rank not in _LONGEST_MARCH:
         return False
-    if any(size_of(axis.index.type) != 4 or integer_value(axis.step) not in (1, -1) for axis in loop.axes):
+    if any(size_of(axis.index.type) < 4 or integer_value(axis.step) not in (1, -1) for axis in loop.axes):
         return False
     strides = Strides(loop, accesses)
     places: dict[object, set[object]] = {}
@@ -170,7 +172,8 @@ def _in_columns(loop: ParallelLoop, lanes: int, setup: _Steps) -> ParallelLoop:
 
 def _index(axis: Axis, trip: Expression, span: Span) -> Declare:
     symbol = "+" if integer_value(axis.step) == 1 else "-"
-    return Declare(axis.index, Binary(symbol, convert(axis.start, INT), trip, INT), span)
+    type = axis.index.type
+    return Declare(axis.index, Binary(symbol, convert(axis.start, type), convert(trip, type), type), span)
 
 
 def _plus(left: Expression, right: Expression) -> Expression:

@@ -4,44 +4,34 @@ With a gang for each outer iteration, adjacent lanes would read addresses that l
 gang takes a warp's worth of outer iterations, and each of its warps a slice of the inner loop.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from ...model.expressions import (
-    Assign,
     Binary,
-    Call,
     Constant,
     Element,
     Expression,
-    Intrinsic,
     Name,
     Variable,
 )
 from ...model.profile import Profile
 from ...model.statements import (
-    Atomic,
     Axis,
     Body,
     Declare,
-    Evaluate,
     If,
-    Label,
     Loop,
     ParallelLoop,
-    Reserve,
     Statement,
 )
-from ...model.traversal import Tree, walk
-from ...model.types import INT, LONG, Array, Dimension, Pointer, is_scalar
+from ...model.types import INT, LONG, Array, Dimension
 from ...model.words import Level
-from ..analysis.accesses import Accesses, Summaries, direct_root
-from ..analysis.jumps import leaving_jumps
+from ..analysis.accesses import Accesses, Summaries
 from ..build import (
     arithmetic,
     assign,
     convert,
     count_up,
-    flatten,
     number,
     product,
     steps_to_cover,
@@ -51,77 +41,26 @@ from ..build import (
 from ..data.formulas import operation
 from ..kernel import Kernel
 from ..operators import combine, identity
+from .inner_reductions import InnerReduction, inner_reduction_of
+from .nests import with_nest
 from .strides import Pace, Strides
 
 _COLUMNS, _SLICES = 32, 16
 
 
-@dataclass(frozen=True, slots=True)
-class _Nest:
-    outer: ParallelLoop
-    before: Body  # only sets local variables up, so it can be run again
-    inner: ParallelLoop
-    after: Body
-
-
 def slice_reductions(kernel: Kernel, profile: Profile, summaries: Summaries) -> Kernel:
-    geometry, body = kernel.geometry, flatten(kernel.body)
-    is_ours = not geometry.gangs and (geometry.workers, geometry.vector_length) == (1, profile.vector_length)
-    if not is_ours or kernel.reductions or profile.most_lanes < _COLUMNS * _SLICES:
+    nest, geometry = inner_reduction_of(kernel, profile), kernel.geometry
+    if nest is None or profile.most_lanes < _COLUMNS * _SLICES:
         return kernel
-    nest = _nest_of(body)
-    if nest is None or not _suits_columns(nest, Accesses(body, summaries)):
+    if not _suits_columns(nest, Accesses(kernel.body, summaries)):
         return kernel
     trips = geometry.trips and operation("/", operation("+", geometry.trips, _COLUMNS - 1), _COLUMNS)
     geometry = replace(geometry, vector_length=_COLUMNS * _SLICES, trips=trips)
     # With one such gang to a multiprocessor, there are too few warps to hide latency.
-    resident = 2 * _COLUMNS * _SLICES
-    return replace(kernel, body=(*body[:-1], _sliced(nest)), geometry=geometry, resident_lanes=resident)
+    return replace(with_nest(kernel, _sliced(nest)), geometry=geometry, resident_lanes=2 * _COLUMNS * _SLICES)
 
 
-def _nest_of(body: Body) -> _Nest | None:
-    if not body or not isinstance(outer := body[-1], ParallelLoop) or outer.levels != {Level.GANG}:
-        return None
-    if outer.chunk is not None or not all(isinstance(statement, Declare) for statement in body[:-1]):
-        return None
-    statements = flatten(outer.body)
-    loops = [node for node in walk(statements) if isinstance(node, ParallelLoop)]
-    if len(loops) != 1 or loops[0] not in statements or leaving_jumps(statements):
-        return None
-    inner, position = loops[0], statements.index(loops[0])
-    nest = _Nest(outer, statements[:position], inner, statements[position + 1 :])
-    if inner.levels != {Level.VECTOR} or len(inner.axes) != 1 or inner.lockstep or not inner.reductions:
-        return None
-    own = {
-        node.variable
-        for node in walk(statements)
-        if isinstance(node, Declare) and is_scalar(node.variable.type)
-    }
-    partials = {reduction.partial for reduction in inner.reductions}
-    inside = {node.variable for node in walk(inner.body) if isinstance(node, Declare)}
-    is_plain = (
-        all(isinstance(statement, Declare | Evaluate) for statement in nest.before)
-        and all(r.count is None and direct_root(r.target) in own for r in inner.reductions)
-        and _sets_only(nest.before, own)
-        and _sets_only(inner.body, inside | partials)
-        and all(direct_root(n.target) in {*own, None} for n in walk(nest.after) if isinstance(n, Assign))
-        and not any(isinstance(node, Call | Label | Reserve) for node in walk(statements))
-    )
-    return nest if is_plain else None
-
-
-def _sets_only(tree: Tree, variables: set[Variable]) -> bool:
-    for node in walk(tree):
-        if isinstance(node, Atomic) or (
-            isinstance(node, Assign) and direct_root(node.target) not in variables
-        ):
-            return False
-        if isinstance(node, Intrinsic) and any(isinstance(part.type, Pointer) for part in node.arguments):
-            return False
-    return True
-
-
-def _suits_columns(nest: _Nest, accesses: Accesses) -> bool:
+def _suits_columns(nest: InnerReduction, accesses: Accesses) -> bool:
     """Whether adjacent outer iterations read the same elements, or adjacent ones."""
     strides = Strides(nest.outer, accesses)
     axis = nest.inner.axes[0]
@@ -131,7 +70,7 @@ def _suits_columns(nest: _Nest, accesses: Accesses) -> bool:
     return all(strides.pace(access, column) is not Pace.FAR for access in accesses.of(nest.inner.body))
 
 
-def _sliced(nest: _Nest) -> ParallelLoop:
+def _sliced(nest: InnerReduction) -> ParallelLoop:
     outer, inner, span = nest.outer, nest.inner, nest.outer.span
     corner, column, slice = (temporary(name, LONG) for name in ("corner", "column", "slice"))
     (axis,) = inner.axes

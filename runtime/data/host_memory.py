@@ -10,16 +10,17 @@ from .mappings import Allocation
 from .operands import HostData, Value
 from .ranges import Ranges
 
-Postfix = tuple[int, ...]  # a program for `native/formulas.c`
+# For `native/formulas.c`: instructions of three words, which name earlier results by their positions.
+Program = tuple[tuple[int, int, int], ...]
 
-_NUMBER, _LOAD = 1, 2
-_OPERATIONS = {"+": 3, "-": 4, "*": 5, "/": 6, "min": 7, "max": 8}
+_NUMBER, _LOAD = 0, 1
+_OPERATIONS = {"+": 2, "-": 3, "*": 4, "/": 5, "min": 6, "max": 7}
 
 
 class Evaluation(NamedTuple):
     formula: Formula
     value: int
-    postfix: Postfix
+    program: Program
 
 
 class HostMemory:
@@ -62,35 +63,52 @@ class HostMemory:
         if isinstance(formula, int):
             return formula
         if self.evaluations is None:
-            return self._value(formula, values)
+            return self._value(formula, values, {})
         readings, self.readings = self.readings, None
-        value = self._value(formula, values)
+        value = self._value(formula, values, {})
         self.readings = readings
-        if (postfix := self.postfix(formula, values)) != (_NUMBER, value):
-            self.evaluations.append(Evaluation(formula, value, postfix))
+        program = self.program(formula, values)
+        if any(code == _LOAD for code, _, _ in program):
+            self.evaluations.append(Evaluation(formula, value, program))
         return value
 
-    def postfix(self, formula: Formula, values: Sequence[Value]) -> Postfix:
+    def program(self, formula: Formula, values: Sequence[Value]) -> Program:
         """Only the integers in memory are left open; the pointers that lead to them count as readings."""
-        if isinstance(formula, Operation):
-            left, right = self.postfix(formula.left, values), self.postfix(formula.right, values)
-            if len(left) == len(right) == 2:
-                return _NUMBER, _operate(formula.operator, left[1], right[1])
-            return *left, *right, _OPERATIONS[formula.operator]
-        if not isinstance(formula, Stored):
-            return _NUMBER, self._value(formula, values)
-        data = values[formula.operand]
-        assert isinstance(data, HostData)
-        address = self.follow(data.address, formula.offsets)
-        is_there = address and shim.read(address, formula.size) is not None
-        return (_LOAD, address, formula.size, formula.signed) if is_there else (_NUMBER, 0)
+        instructions: list[tuple[int, int, int]] = []
+        positions: dict[int, int] = {}
 
-    def _value(self, formula: Formula, values: Sequence[Value]) -> int:
+        def position_of(part: Formula) -> int:
+            if id(part) not in positions:
+                instructions.append(instruction_for(part))
+                positions[id(part)] = len(instructions) - 1
+            return positions[id(part)]
+
+        def instruction_for(part: Formula) -> tuple[int, int, int]:
+            if isinstance(part, Operation):
+                return _OPERATIONS[part.operator], position_of(part.left), position_of(part.right)
+            if not isinstance(part, Stored):
+                return _NUMBER, self._value(part, values, {}), 0
+            data = values[part.operand]
+            assert isinstance(data, HostData)
+            address = self.follow(data.address, part.offsets)
+            is_there = address and shim.read(address, part.size) is not None
+            return (_LOAD, address, -part.size if part.signed else part.size) if is_there else (_NUMBER, 0, 0)
+
+        position_of(formula)
+        return tuple(instructions)
+
+    def _value(self, formula: Formula, values: Sequence[Value], known: dict[int, int]) -> int:
+        """`known` holds the parts that have been worked out, since a formula may share them."""
         if isinstance(formula, int):
             return formula
         if isinstance(formula, Operation):
-            left, right = self._value(formula.left, values), self._value(formula.right, values)
-            return _operate(formula.operator, left, right)
+            if id(formula) not in known:
+                left, right = (
+                    self._value(formula.left, values, known),
+                    self._value(formula.right, values, known),
+                )
+                known[id(formula)] = _operate(formula.operator, left, right)
+            return known[id(formula)]
         value = values[formula.operand]
         if isinstance(formula, Passed):
             assert isinstance(value, int)

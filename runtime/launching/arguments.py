@@ -157,9 +157,7 @@ class Arguments:
         return Binding(parameter, address, None, size)
 
     def _buffer(self, parameter: Parameter, scratch: Scratch) -> Binding:
-        sizes = self.sizes
-        if self._device.backend.tape:
-            sizes = sizes._replace(gangs=(self.gang_count.most, *sizes.gangs[1:]))
+        sizes = self.sizes._replace(gangs=(self.gang_count.most, *self.sizes.gangs[1:]))
         size = max(0, self._evaluate(parameter.bytes)) * sizes.count(parameter.owner)
         if parameter.owner is not Owner.REGION:
             return Binding(parameter, scratch.for_launch(size), None, size)

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from ...model.formulas import Formula, Operation
 from ...model.manifest import Range
 from ..data.claims import Claim, Role
-from ..data.host_memory import Evaluation, Postfix
+from ..data.host_memory import Evaluation, Program
 from ..data.items import Items
 from ..data.operands import UNKNOWN
 from ..devices.tape import DIFFERS, OUTSIDE, Step, Tape
@@ -23,34 +23,35 @@ def checks_for(
     evaluations: Sequence[Evaluation],
     execution: Execution | None,
 ) -> list[Step]:
-    def within(postfix: Postfix, low: int, high: int, kept_at: int = 0) -> Step:
-        return Step(OUTSIDE, (tape.keep_words([*postfix, 0]), len(postfix), low, high, kept_at))
+    def within(program: Program, low: int, high: int, kept_at: int = 0) -> Step:
+        words = tape.keep_words([word for instruction in program for word in instruction])
+        return Step(OUTSIDE, (words, len(program), low, high, kept_at))
 
-    free: Counter[Formula] = Counter()
+    free: Counter[int] = Counter()  # evaluations that need not come out the same, by their formulas' ids
     ranges: list[Step] = []
     if execution:
         items = execution.items
-        free.update(execution.region.gang_formulas())
+        free.update(map(id, execution.region.gang_formulas()))
         for claim, written in _movable(items):
             assert claim.data and claim.mapping
-            free.update(end for part in written for end in (part.first, part.last) if end is not None)
+            free.update(id(end) for part in written for end in (part.first, part.last) if end is not None)
             last = claim.mapping.host + claim.mapping.size - claim.data.element_size
-            ends = (items.device.host.postfix(end, items.values) for end in _ends(claim, written))
-            ranges += (within(postfix, claim.mapping.host, last) for postfix in ends)
-    fixed: dict[Postfix, int] = {}
-    for formula, value, postfix in evaluations:
-        free[formula] -= 1
-        if free[formula] < 0:
-            fixed[postfix] = value
-    postfixes = {formula: postfix for formula, _, postfix in evaluations}
+            ends = (items.device.host.program(end, items.values) for end in _ends(claim, written))
+            ranges += (within(program, claim.mapping.host, last) for program in ends)
+    fixed: dict[Program, int] = {}
+    for formula, value, program in evaluations:
+        free[id(formula)] -= 1
+        if free[id(formula)] < 0:
+            fixed[program] = value
+    programs = {id(formula): program for formula, _, program in evaluations}
     return [
         *(Step(DIFFERS, (at, tape.keep_bytes(seen), len(seen))) for at, seen in dict.fromkeys(readings)),
-        *(within(postfix, value, value) for postfix, value in fixed.items()),
+        *(within(program, value, value) for program, value in fixed.items()),
         *ranges,
         *(
-            within(postfixes[count.formula], count.least, count.most, cell)
+            within(programs[id(count.formula)], count.least, count.most, cell)
             for count, cell in tape.gang_cells
-            if count.formula in postfixes
+            if id(count.formula) in programs
         ),
     ]
 

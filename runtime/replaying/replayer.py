@@ -13,6 +13,7 @@ from collections.abc import Callable, Sequence
 from ctypes import c_double, c_long
 from time import monotonic
 
+from ...model.manifest import Device
 from ...model.words import COMPUTE_CONSTRUCTS, Construct
 from .. import events, shim
 from ..data.host_memory import Evaluation
@@ -25,7 +26,8 @@ from .conditions import checks_for
 from .recording import Recording
 from .state import DeviceState
 
-FIRST_EXECUTIONS = 8  # of each site, which go through Python and into the timeline
+# Of each site, these go through Python and into the timeline. A GPU would stand idle meanwhile.
+_FIRST_EXECUTIONS = {Device.CPU: 8, Device.CUDA: 1}
 _TAPES_ON_TRIAL = 16  # more are made for a site only as fast as its tapes are played
 _TALLY_INTERVAL = 0.2  # seconds
 _MOST_POSTPONED = 64
@@ -50,6 +52,7 @@ class Replayer:
         self._process = process
         self._directives = directives
         self._journal = journal
+        self._first_executions = _FIRST_EXECUTIONS[process.configuration.device]
         self._native = _NativeState.in_dll(shim.library, "acc_emulate_replay")
         self._state = DeviceState(process)
         self._recordings: dict[int, Recording] = {}  # by the address of the native tape
@@ -94,7 +97,7 @@ class Replayer:
         self._executions[identity] += 1
         if self._credit[identity] == -_TAPES_ON_TRIAL and self._executions[identity] % _TAPES_ON_TRIAL == 0:
             self.tally()
-        if self._executions[identity] > FIRST_EXECUTIONS and self._credit[identity] > -_TAPES_ON_TRIAL:
+        if self._executions[identity] > self._first_executions and self._credit[identity] > -_TAPES_ON_TRIAL:
             site = self._process.manifest.units[identity[0]].sites[identity[1]]
             if site.construct in _REPEATABLE and not self._recording:
                 self._credit[identity] -= 1

@@ -12,7 +12,7 @@
 #define LARGEST_RESULT 4096 /* staged too, so that a directive can ask for several and wait once */
 #define BUFFER_SIZE (4L << 20)
 #define BUFFERS_TO_WAIT_WITH 4
-#define MOST_BUFFERS 64
+#define MOST_BUFFERS 72
 #define COPYING_THREADS 8
 #define PORTABLE 1
 #define WITHOUT_TIMING 2
@@ -22,7 +22,7 @@ typedef struct {
     void *context, *event; /* the event follows the GPU's last use of the buffer */
     char *home;            /* of a download that is yet to be delivered */
     const void *stream;
-    long size, age;
+    long capacity, size, age;
 } buffer;
 
 static buffer buffers[MOST_BUFFERS];
@@ -85,36 +85,38 @@ int acc_emulate_gpu_deliver_to(const char *host, long size) { return deliver_in_
 
 int deliver_from(const void *stream) { return deliver_in_order(stream, NULL, LONG_MAX); }
 
-static buffer *make_buffer(void *context) {
+static buffer *make_buffer(void *context, long capacity) {
     buffer *made = &buffers[buffer_count];
     if (buffer_count == MOST_BUFFERS || cuda.create_event(&made->event, WITHOUT_TIMING)) return NULL;
-    if (cuda.allocate_pinned((void **)&made->bytes, BUFFER_SIZE, PORTABLE)) return NULL;
+    if (cuda.allocate_pinned((void **)&made->bytes, capacity, PORTABLE)) return NULL;
     made->context = context;
+    made->capacity = capacity;
     buffer_count++;
     return made;
 }
 
-/* The one that has been in use longest. If that is still busy, a queue gets a new one. Null if there is none. */
-static buffer *choose_buffer(int is_queued) {
+/* The one that was used longest ago, or if that is still busy perhaps a new one. Null if there is none. */
+static buffer *choose_buffer(long capacity, int is_queued) {
     void *context;
     buffer *oldest = NULL, *made = NULL;
     int count = 0;
     cuda.get_context(&context);
     for (buffer *each = buffers; each < buffers + buffer_count; each++) {
-        if (each->context != context) continue;
+        if (each->context != context || each->capacity != capacity) continue;
         count++;
         if (!oldest || each->age < oldest->age) oldest = each;
     }
-    if (count < BUFFERS_TO_WAIT_WITH || (is_queued && cuda.query_event(oldest->event) == CUDA_NOT_READY))
-        made = make_buffer(context);
+    if (!oldest || (count < BUFFERS_TO_WAIT_WITH && oldest->home)) made = make_buffer(context, capacity);
+    else if ((is_queued || count < BUFFERS_TO_WAIT_WITH) && cuda.query_event(oldest->event) == CUDA_NOT_READY)
+        made = make_buffer(context, capacity);
     return made ? made : oldest;
 }
 
 static int stage(char *device, char *host, long size, void *stream, int is_queued, int is_upload) {
     TRY(acc_emulate_gpu_deliver_to(host, size));
     int is_worth_it = size >= LEAST_STAGED || (size <= LARGEST_RESULT && !is_upload && !is_queued);
-    long done = 0;
-    for (buffer *own; is_worth_it && done < size && (own = choose_buffer(is_queued)); done += own->size) {
+    long done = 0, capacity = size <= LARGEST_RESULT ? LARGEST_RESULT : BUFFER_SIZE;
+    for (buffer *own; is_worth_it && done < size && (own = choose_buffer(capacity, is_queued)); done += own->size) {
         TRY(clear(own));
         own->age = ++uses;
         own->size = size - done < BUFFER_SIZE ? size - done : BUFFER_SIZE;

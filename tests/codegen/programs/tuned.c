@@ -46,6 +46,47 @@ static double flat_stencil(int rows, int columns) {
     return total;
 }
 
+static double nested_stencil(long rows, long columns) {
+    double *in = malloc(rows * columns * sizeof *in), *out = calloc(rows * columns, sizeof *out), total = 0;
+    for (int i = 0; i < rows * columns; i++) in[i] = i % 23;
+#pragma acc parallel loop copyin(in[0:rows * columns]) copy(out[0:rows * columns]) reduction(+ : total)
+    for (long c = 1; c < columns - 1; c++) {
+        long shift = c % 2;
+#pragma acc loop reduction(+ : total)
+        for (long r = 1; r < rows - 1; r++) {
+            long at = r * columns + c;
+            total += out[at] = in[at - columns] * in[at + columns] + in[at - 1] + in[at + 1] * shift;
+        }
+    }
+#pragma acc parallel loop collapse(2) copy(out[0:rows * columns])
+    for (int c = 0; c < columns; c += 2)
+        for (int r = 0; r < rows; r++) out[r * columns + c] += r - c;
+#pragma acc parallel loop copy(out[0:rows * columns])
+    for (int r = 0; r < rows; r++) {
+        double pivot = out[r * columns];
+#pragma acc loop
+        for (int c = 0; c < columns; c++) out[r * columns + c] -= pivot;
+    }
+    for (int i = 0; i < rows * columns; i++) total += out[i] * (i % 5);
+    free(in), free(out);
+    return total;
+}
+
+static double sparse_rows(void) {
+    int starts[ROWS + 1] = {0};
+    double products[ROWS], total = 0, *values = matrix[1][0];
+    for (int r = 0; r < ROWS; r++) starts[r + 1] = starts[r] + r * r % 29;
+#pragma acc parallel loop copyin(values[0:ROWS * COLUMNS])
+    for (int r = 0; r < ROWS; r++) {
+        double sum = r;
+#pragma acc loop reduction(+ : sum)
+        for (int at = starts[r]; at < starts[r + 1]; at++) sum += values[at] * weights[at % ROWS];
+        products[r] = sum;
+    }
+    for (int r = 0; r < ROWS; r++) total += products[r] * r;
+    return total;
+}
+
 int main(void) {
     const int scale = 2;
     long hits = 7;
@@ -80,4 +121,5 @@ int main(void) {
     printf("%.1f %d %d %d %ld\n", total, counts[0][1], counts[1][1], counts[1][12], hits);
     printf("%.1f %.1f %.1f\n", transposed(ROWS), stencil(6, 9, 7), stencil(53, 105, 211));
     printf("%.1f %.1f %.1f\n", flat_stencil(7, 2), flat_stencil(9, 7), flat_stencil(1301, 1250));
+    printf("%.1f %.1f %.1f\n", nested_stencil(5, 9), nested_stencil(1100, 1003), sparse_rows());
 }

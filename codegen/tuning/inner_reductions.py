@@ -1,0 +1,66 @@
+"""A gang loop whose iterations each reduce a vector loop, and share nothing else."""
+
+from dataclasses import dataclass
+
+from ...model.expressions import Assign, Call, Intrinsic, Variable
+from ...model.profile import Profile
+from ...model.statements import Atomic, Body, Declare, Evaluate, Label, ParallelLoop, Reserve
+from ...model.traversal import Tree, walk
+from ...model.types import Pointer, is_scalar
+from ...model.words import Level
+from ..analysis.accesses import direct_root
+from ..analysis.jumps import leaving_jumps
+from ..build import flatten
+from ..kernel import Kernel
+from .nests import only_nest
+
+
+@dataclass(frozen=True, slots=True)
+class InnerReduction:
+    outer: ParallelLoop
+    before: Body  # only sets local variables up, so it can be run again
+    inner: ParallelLoop
+    after: Body
+
+
+def inner_reduction_of(kernel: Kernel, profile: Profile) -> InnerReduction | None:
+    """None also if the program asked for a number of workers or lanes."""
+    outer, geometry = only_nest(kernel), kernel.geometry
+    is_ours = (geometry.workers, geometry.vector_length) == (1, profile.vector_length)
+    if outer is None or outer.levels != {Level.GANG} or not is_ours or kernel.reductions:
+        return None
+    statements = flatten(outer.body)
+    loops = [node for node in walk(statements) if isinstance(node, ParallelLoop)]
+    if len(loops) != 1 or loops[0] not in statements or leaving_jumps(statements):
+        return None
+    inner, position = loops[0], statements.index(loops[0])
+    nest = InnerReduction(outer, statements[:position], inner, statements[position + 1 :])
+    if inner.levels != {Level.VECTOR} or len(inner.axes) != 1 or inner.lockstep or not inner.reductions:
+        return None
+    own = {
+        node.variable
+        for node in walk(statements)
+        if isinstance(node, Declare) and is_scalar(node.variable.type)
+    }
+    partials = {reduction.partial for reduction in inner.reductions}
+    inside = {node.variable for node in walk(inner.body) if isinstance(node, Declare)}
+    is_plain = (
+        all(isinstance(statement, Declare | Evaluate) for statement in nest.before)
+        and all(r.count is None and direct_root(r.target) in own for r in inner.reductions)
+        and _sets_only(nest.before, own)
+        and _sets_only(inner.body, inside | partials)
+        and all(direct_root(n.target) in {*own, None} for n in walk(nest.after) if isinstance(n, Assign))
+        and not any(isinstance(node, Call | Label | Reserve) for node in walk(statements))
+    )
+    return nest if is_plain else None
+
+
+def _sets_only(tree: Tree, variables: set[Variable]) -> bool:
+    for node in walk(tree):
+        if isinstance(node, Atomic) or (
+            isinstance(node, Assign) and direct_root(node.target) not in variables
+        ):
+            return False
+        if isinstance(node, Intrinsic) and any(isinstance(part.type, Pointer) for part in node.arguments):
+            return False
+    return True
