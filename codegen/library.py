@@ -57,9 +57,9 @@ class Library:
         declares = (
             site for unit in units for site in unit.sites if site.directive.construct is Construct.DECLARE
         )
-        self._declared = {
-            o.link_name for site in declares for o in site.operands if isinstance(o, HostVariable)
-        }
+        declared = [o for site in declares for o in site.operands if isinstance(o, HostVariable)]
+        # A member of a COMMON block is `block+offset`, and the block's `declare` covers every offset.
+        self._declared = {o.link_name.partition("+")[0] if o.block else o.link_name for o in declared}
 
     def level_of(self, link_name: str) -> Level | None:
         """None is `seq`. Without a directive, a routine has the outermost level that it uses."""
@@ -148,7 +148,8 @@ class Library:
     ) -> Iterator[Finding]:
         sentinel = "!$acc" if language is Language.FORTRAN else "#pragma acc"
         for variable in free_variables(routine.body):
-            if variable.link_name and variable.link_name not in self._declared:
+            link_name = variable.link_name
+            if link_name and self._declared.isdisjoint((link_name, link_name.partition("+")[0])):
                 uses = (n.span for n in walk(routine.body) if isinstance(n, Name) and n.variable is variable)
                 name = variable.name
                 declared = (

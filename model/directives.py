@@ -39,6 +39,7 @@ class DataReference:
     base: str
     subscripts: tuple[Subscript, ...]
     span: Span
+    block: str = ""  # the `/name/` that was written, if this is one of the members put in its place
 
 
 @dataclass(frozen=True, slots=True)

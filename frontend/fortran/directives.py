@@ -99,7 +99,8 @@ def _members(reference: DataReference, scope: Scope) -> list[DataReference]:
     members = _common_block(scope, reference.root.strip("/"))
     if not members:
         raise invalid_directive(f"no COMMON block `{reference.root}` is declared here", reference.span)
-    return [DataReference(member.name, member.name, member.name, (), reference.span) for member in members]
+    names = (member.name for member in members)
+    return [DataReference(name, name, name, (), reference.span, reference.root) for name in names]
 
 
 def _common_block(scope: Scope, name: str) -> list[Symbol]:

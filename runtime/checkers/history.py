@@ -76,6 +76,7 @@ class History:
         life = self.lives[mapping.address] = Life(mapping, self.labels.number((cause.span, cause.name)))
         if cause.data:
             life.views[cause.name or cause.data.variable.name] = cause.data
+            life.views |= {member.variable.name: member for member in cause.data.members}
         return life
 
     def end(self, mapping: Mapping, cause: Cause, *, haunts: bool) -> None:
@@ -118,8 +119,9 @@ class History:
         cause, life = event.cause, self.lives.get(event.mapping.address)
         if life is None:
             return
-        if cause.data and cause.name not in life.views:
-            self.note_view(event.mapping, cause.data)
+        if cause.data and (cause.data.members or cause.name not in life.views):
+            for data in cause.data.members or (cause.data,):
+                self.note_view(event.mapping, data)
         if event.change > 0 and (cause.site is None or cause.site.construct == "enter data"):
             life.references[cause.span] = cause
         if cause.action.startswith(_COPYING) and not (cause.item and cause.item.implicit):

@@ -9,8 +9,10 @@ from ..reporting.source_names import argument_of, code_at
 from .history import Life
 
 
-def name_of(life: Life, seen_at: Span | None = None) -> tuple[str, HostData | None]:
+def name_of(life: Life, seen_at: Span | None = None, host: int = 0) -> tuple[str, HostData | None]:
     """Of the names that directives have used, prefers one that stands on the line in question."""
+    if life.mapping.is_common_block:
+        return _member_of_block(life, seen_at, host)
     for name, data in life.views.items():
         if seen_at and stands_at(name, seen_at):
             return _shown(name), data
@@ -22,6 +24,13 @@ def name_of(life: Life, seen_at: Span | None = None) -> tuple[str, HostData | No
             return argument or _shown(name), data
     view = next(iter(life.views.values()), None)
     return (_shown(view.variable.name), view) if view else (argument, None)
+
+
+def _member_of_block(life: Life, seen_at: Span | None, host: int) -> tuple[str, HostData | None]:
+    """The member at a host address, or without one the block itself."""
+    members = [(name, data) for name, data in life.views.items() if data.holds(host) and not data.members]
+    on_line = [member for member in members if seen_at and stands_at(member[0], seen_at)]
+    return next(iter(on_line or members), (life.mapping.name, life.mapping.cause.data))
 
 
 def stands_at(name: str, span: Span) -> bool:

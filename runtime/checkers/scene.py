@@ -90,7 +90,7 @@ class Scene:
         return path.replace("->", ".").translate(_TO_FORTRAN) if self.is_fortran else path
 
     def on_host(self, life: Life, host: int) -> Subject:
-        name, data = name_of(life, self.span)
+        name, data = name_of(life, self.span, host)
         element, members = element_of(life, data, host), member_at(data, host)[0]
         if not members or data is None:
             return Subject(name, element)

@@ -46,6 +46,8 @@ class Block:
         own = self.mapping.cause.data if self.mapping else None
         if own and is_typed(own) and (own.element_size > 1 or not seen_as):
             seen_as = {own.address - self.host: own}
+        elif own:
+            seen_as = {each.address - self.host: each for each in own.members if is_typed(each)} | seen_as
         origins = sorted(seen_as)
         bounds = [0, *(min(max(0, origin), self.size) for origin in origins[1:]), self.size]
         return [View(seen_as[origin], origin, *bounds[n : n + 2]) for n, origin in enumerate(origins)]

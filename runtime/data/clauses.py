@@ -229,6 +229,8 @@ def exit_data(device: DataEnvironment, claims: Sequence[Claim], queue: int | Non
         if spare > 0:
             let_go.setdefault(mapping, []).append(claim)
             stays = device.count(mapping, -spare if finalize else -1, claim.cause, structured=False)
+            if mapping.is_common_block and not stays:  # its other members leave with this one
+                let_go[mapping] += (c for c in claims if mapping.holds(c.section.start, c.section.size or 1))
             _settle(device, mapping, let_go[mapping], stays, queue)
 
 

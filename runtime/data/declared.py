@@ -8,12 +8,14 @@ from ...model.report import Direction
 from ...model.words import Lifetime, Word
 from .claims import Claim, claims_of, evaluate_bounds, pointer_itself
 from .clauses import CREATING
+from .common_blocks import members_by_block, whole_block
 from .environment import DataEnvironment
 from .mappings import Cause, Tenure
 from .operands import HostData, Value
 
 
 def declare(device: DataEnvironment, site: SitePlan, values: Sequence[Value]) -> None:
+    _add_common_blocks(device, site, values)
     for item in site.items:
         data = values[item.operand]
         assert isinstance(data, HostData)
@@ -55,6 +57,17 @@ def _claim(
     return claims_of(item.clause, cause, bounds, device.host)[0]
 
 
+def _add_common_blocks(device: DataEnvironment, site: SitePlan, values: Sequence[Value]) -> None:
+    claims = [
+        _claim(device, item, Cause(site.span, item.clause, site, item, data), data, values)
+        for item in site.items
+        if isinstance(data := values[item.operand], HostData) and data.variable.block
+    ]
+    for members in members_by_block(claims):
+        if whole := whole_block(members, device.table):
+            _add_for_good(device, whole)
+
+
 def _add_static_part(
     device: DataEnvironment, item: DataItem, cause: Cause, data: HostData, values: Sequence[Value]
 ) -> None:
@@ -65,15 +78,19 @@ def _add_static_part(
         return
     device.globals[data.variable.link_name] = data.holder if is_indirect else data.address
     claim = pointer_itself(item.clause, cause) if is_indirect else _claim(device, item, cause, data, values)
+    _add_for_good(device, claim, data.variable.is_constant)
+
+
+def _add_for_good(device: DataEnvironment, claim: Claim, is_constant: bool = False) -> None:
     section = claim.section
-    if item.clause is Word.LINK or not section.size or device.table.find(section, cause):
+    if claim.word is Word.LINK or not section.size or device.table.find(section, claim.cause):
         return
-    if device.host.is_shared(section.start) and item.clause is not Word.DEVICE_RESIDENT:
+    if device.host.is_shared(section.start) and claim.word is not Word.DEVICE_RESIDENT:
         return
     mapping = device.map(
         section.start, section.size, claim.cause, None, structured=True, tenure=Tenure.DECLARED
     )
-    if item.clause in (Word.COPYIN, Word.COPY, Word.DEVICEPTR) or data.variable.is_constant:
+    if claim.word in (Word.COPYIN, Word.COPY, Word.DEVICEPTR) or is_constant:
         device.move(Direction.TO_DEVICE, section, mapping, claim.cause, None)
 
 

@@ -8,6 +8,7 @@ from ...model.types import Record
 from ...model.words import Construct, Word
 from . import clauses
 from .claims import Claim, Role, claims_of, component_data, deepen, evaluate_bounds, pointer_itself
+from .common_blocks import members_by_block, whole_block
 from .declared import follow_reallocation
 from .environment import DataEnvironment
 from .mappings import Cause, Mapping
@@ -38,6 +39,9 @@ class Items:
         for index, item in enumerate(site.items):
             if item.component is None and item.clause not in (Word.DEVICEPTR, Word.LINK):
                 self._add(index, item, self._operand(item))
+        if site.construct not in (Construct.UPDATE, Construct.HOST_DATA):
+            for members in members_by_block(self.claims):
+                self._join(members)
 
     def enter(self, queue: int | None, *, structured: bool) -> None:
         device = self.device
@@ -93,6 +97,14 @@ class Items:
         data = self.values[item.operand]
         assert isinstance(data, HostData)
         return data
+
+    def _join(self, members: list[Claim]) -> None:
+        whole = whole_block(members, self.device.table)
+        self._is_renewable &= bool(whole and self.device.table.overlapping(whole.section.start))
+        if whole:
+            self.claims[self.claims.index(members[0])] = whole
+            self.claims = [claim for claim in self.claims if claim not in members]
+            self.of_item |= {index: whole for index, claim in self.of_item.items() if claim in members}
 
     def _add_components(self, created: set[Mapping]) -> None:
         """The members of a record that this construct has only now brought to the device."""

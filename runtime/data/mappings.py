@@ -88,6 +88,10 @@ class Mapping:
         """The address of the variable that this is a section of."""
         return self.cause.data.address if self.cause.data else self.host
 
+    @property
+    def is_common_block(self) -> bool:
+        return bool(self.cause.data and self.cause.data.members)
+
     def holds(self, start: int, size: int) -> bool:
         return self.host <= start and start + size <= self.host + self.size
 

@@ -1,6 +1,7 @@
 """A directive's operands, as one execution of its stub evaluated them."""
 
 from collections.abc import Sequence
+from math import prod
 from typing import NamedTuple
 
 from ...model.host import Form, HostVariable, Operand
@@ -24,6 +25,7 @@ class HostData(NamedTuple):
     element_size: int
     axes: tuple[Axis, ...]
     is_fortran: bool
+    members: tuple["HostData", ...] = ()  # of a COMMON block
 
     @property
     def is_c_pointer(self) -> bool:
@@ -40,6 +42,10 @@ class HostData(NamedTuple):
     def direct_axes(self) -> tuple[Axis, ...]:
         """Those that are reached without following a pointer."""
         return self.axes[: min(self.variable.indirect)] if self.variable.indirect else self.axes
+
+    def holds(self, address: int) -> bool:
+        """For a contiguous variable of known size."""
+        return 0 <= address - self.address < self.element_size * prod(axis.extent for axis in self.axes)
 
     def indices_at(self, address: int) -> list[int]:
         """The subscripts of the element that holds a host address, which may be out of bounds."""

@@ -129,7 +129,12 @@ class Arguments:
         return (claim.mapping.to_device(address) if claim.mapping else address), claim.mapping
 
     def _global(self, link_name: str) -> tuple[int, Mapping | None]:
-        return self._look_up(self._device.globals.get(link_name) or shim.address_of(link_name))
+        """A member of a COMMON block is `block+offset`, and may be declared only as part of another."""
+        known = self._device.globals
+        block, _, offset = link_name.partition("+")
+        if offset.isdigit() and (start := known.get(f"{block}+0")):
+            return self._look_up(start + int(offset))
+        return self._look_up(known.get(link_name) or shim.address_of(link_name))
 
     def _look_up(self, host: int) -> tuple[int, Mapping | None]:
         mapping = self._device.table.made_from(host) or self._device.table.overlapping(host)

@@ -10,7 +10,6 @@ from ....model.span import Span
 from ....model.types import Array
 from ....model.words import Construct, Lifetime, Word
 from ..lowering.data_types import storage_type
-from ..lowering.routines import link_name_of
 from ..names.linkage import is_declared, is_static
 from ..names.scopes import Scope, Symbol
 from ..reading.excerpts import Excerpt
@@ -26,7 +25,6 @@ class Declares:
     def __init__(self, sites: Sites, splicer: Splicer) -> None:
         self.sites = sites
         self.splicer = splicer
-        self._initialized: set[str] = set()  # members of COMMON blocks
 
     def in_module(self, scope: Scope, statement: Statement, directive: Directive) -> None:
         unit = scope.unit
@@ -45,30 +43,24 @@ class Declares:
         def symbol_of(reference: DataReference) -> Symbol | None:
             return scope.find(reference.root, Symbol)
 
-        def lifetime_of(reference: DataReference) -> Lifetime | None:
+        def is_in_common(reference: DataReference) -> bool:
             symbol = symbol_of(reference)
-            if symbol and symbol.common is not None:
+            return symbol is not None and symbol.common is not None
+
+        def lifetime_of(reference: DataReference) -> Lifetime | None:
+            if is_in_common(reference):
                 return None
+            symbol = symbol_of(reference)
             if scope.header.role is Role.PROGRAM or (symbol and is_static(symbol)):
                 return Lifetime.PROGRAM
             return None if symbol and _follows_allocation(symbol) else Lifetime.SCOPE
 
-        self._in_common(
-            scope, statement, _only(directive, lambda reference: self._is_new_member(symbol_of(reference)))
-        )
+        self._in_common(scope, statement, _only(directive, is_in_common))
         parts = {
             Lifetime.PROGRAM: _only(directive, lambda reference: lifetime_of(reference) is Lifetime.PROGRAM),
             Lifetime.SCOPE: _only(directive, lambda reference: lifetime_of(reference) is Lifetime.SCOPE),
         }
         return [self.sites.add(scope, part, lifetime) for lifetime, part in parts.items() if part and on_host]
-
-    def _is_new_member(self, symbol: Symbol | None) -> bool:
-        if not symbol or symbol.common is None:
-            return False
-        link_name = link_name_of(self.sites.file, symbol)
-        is_new = link_name not in self._initialized
-        self._initialized.add(link_name)
-        return is_new
 
     def _in_common(self, scope: Scope, statement: Statement, directive: Directive | None) -> None:
         """A block gets an initializer, since the procedure that declares it may never run on the host."""
@@ -87,8 +79,7 @@ class Declares:
             replace(
                 clause,
                 references=tuple(
-                    DataReference(each.root, each.root, each.root, (), each.span)
-                    for each in clause.references
+                    replace(each, text=each.root, base=each.root, subscripts=()) for each in clause.references
                 ),
             )
             for clause in directive.clauses

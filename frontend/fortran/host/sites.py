@@ -78,7 +78,7 @@ class Sites:
         for operand in stub.site.directive.host_operands():
             if isinstance(operand, DataReference):
                 found = self._object(operands.scope, operand)
-                stub.add(operands.describe(found), operands.push(found))
+                stub.add(replace(operands.describe(found), block=operand.block), operands.push(found))
                 for subscript in operand.subscripts:
                     bounded.update(dict.fromkeys((subscript.first, subscript.second), found))
                 continue
