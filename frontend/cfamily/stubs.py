@@ -63,8 +63,8 @@ class HostEditor:
         self._place(stub, f"{{ if ({self._condition(stub)}) {{ {self._call(stub)}; }} }}")
 
     def data(self, stub: Stub, construct: Node) -> None:
-        self._place(stub, f"{{ {self._opening(stub)}")
-        self._append(construct, f"acc_emulate_end({self._site(stub)}); }}")
+        self._place(stub, f"{{ {self._opening(stub)} {self._guard(stub)}")
+        self._append(construct, "}")
 
     def compute(self, stub: Stub, construct: Node) -> None:
         """The original statement stays, for when the runtime asks for the region to run on the host."""
@@ -90,8 +90,9 @@ class HostEditor:
             hiders = [each for each in declarators if construct.holds(each) and texts[each] == path[0]]
             hidden = [range(each, construct.scope_of(each).end) for each in hiders]
             aliases.append(_Alias(construct, hidden, path, name if is_pointer else f"(*{name})"))
-        self._place(stub, f"{{ {' '.join(declarations)} {self._opening(stub, ' '.join(assignments))}")
-        self._append(construct, f"acc_emulate_end({self._site(stub)}); }}")
+        opening = self._opening(stub, " ".join(assignments))
+        self._place(stub, f"{{ {' '.join(declarations)} {opening} {self._guard(stub)}")
+        self._append(construct, "}")
         self._aliases += aliases
         for index in range(construct.first + 1, construct.end):
             if alias := _alias_at(texts, index, aliases, index):
@@ -99,14 +100,7 @@ class HostEditor:
                 self._replacements[index] = alias.text
 
     def declare_scope(self, stub: Stub) -> None:
-        """A `declare` that lasts until its block is left, by whatever way."""
-        if not self._has_scopes:
-            self._has_scopes = True
-            heading = "static void acc_emulate_leave_scope(int *site)"
-            self.insert(0, f"{heading};")
-            self.add_line(f"{heading} {{ acc_emulate_end({self._source.identity}L, *site); }}")
-        guard = f"int acc_emulate_scope_{stub.number} __attribute__((cleanup(acc_emulate_leave_scope)))"
-        self._place(stub, f"{{ {self._call(stub)}; }} {guard} = {stub.selector or stub.number};")
+        self._place(stub, f"{{ {self._call(stub)}; }} {self._guard(stub)}")
 
     def initializer(self, stub: Stub) -> str:
         """Adds a function that executes a `declare` of static data, and returns its name."""
@@ -160,6 +154,16 @@ class HostEditor:
     def _opening(self, stub: Stub, then: str = "") -> str:
         otherwise = f"acc_emulate_skip({self._site(stub)});"
         return f"if ({self._condition(stub)}) {{ {self._call(stub)}; {then} }} else {otherwise}"
+
+    def _guard(self, stub: Stub) -> str:
+        """Declares a variable that ends the site when its block is left, even by an exception."""
+        if not self._has_scopes:
+            self._has_scopes = True
+            heading = "static void acc_emulate_leave_scope(int *site)"
+            self.insert(0, f"{heading};")
+            self.add_line(f"{heading} {{ acc_emulate_end({self._source.identity}L, *site); }}")
+        guard = f"int acc_emulate_scope_{stub.number} __attribute__((cleanup(acc_emulate_leave_scope)))"
+        return f"{guard} = {stub.selector or stub.number};"
 
     def _call(self, stub: Stub) -> str:
         return f"{self._pushes(stub)} {self._directive_call(stub)}"

@@ -89,3 +89,27 @@ def test_bind_between_functions_and_lambdas(emulate):
         }
     """
     assert emulate(program, ".cpp").stdout == "-4 4\n"
+
+
+def test_an_exception_closes_the_constructs_that_it_leaves(matches_serial):
+    program = """
+        #include <cstdio>
+        static void check(const double *, int step) { if (step % 2) throw step; }
+        template <class T> void advance(T *u, int step) {
+            #pragma acc data copy(u[0:4])
+            {
+                #pragma acc parallel loop
+                for (int i = 0; i < 4; ++i) u[i] += step;
+                #pragma acc host_data use_device(u)
+                check(u, step);
+            }
+        }
+        int main() {
+            double u[4] = {};
+            for (int step = 1; step < 4; ++step) {
+                try { advance(u, step); } catch (int) { std::printf("caught "); }
+                std::printf("%g\\n", u[1]);
+            }
+        }
+    """
+    matches_serial(program, ".cpp")
