@@ -5,7 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -19,7 +19,7 @@ from .building.embedding import Parcel, embed, gather, pack
 from .building.inputs import check_inputs
 from .building.linking import link, link_command
 from .building.plain_compiler import plain_flags
-from .cache import digest_of, key_of
+from .cache import key_of
 from .errors import BuildError, UsageError
 from .flags import Goal
 from .job import Job
@@ -93,17 +93,27 @@ def _deliver(compiled: CompiledSource, workspace: Workspace) -> None:
     """Puts an object, its modules and its dependencies where the build expects them."""
     flags = workspace.flags
     destination = flags.module_folder or Path()
-    for file in (
-        file for folder in (compiled.modules, compiled.summaries) if folder for file in folder.iterdir()
-    ):
-        if digest_of(file) != digest_of(destination / file.name):  # an untouched module spares its users
+    for name, content in _module_files(compiled):
+        path = destination / name
+        if not path.is_file() or path.read_bytes() != content:  # an untouched module spares its users
             destination.mkdir(parents=True, exist_ok=True)
-            write_atomically(destination / file.name, file.read_bytes())
+            write_atomically(path, content)
     default = compiled.file.name if flags.goal is Goal.OBJECTS else _PROGRAM
     target = Path(flags.output or default)
     if flags.goal is Goal.OBJECTS:
         shutil.copyfile(compiled.file, target)
     write_dependencies(compiled, target, workspace)
+
+
+def _module_files(compiled: CompiledSource) -> Iterator[tuple[str, bytes]]:
+    if not compiled.modules:
+        return
+    from ..frontend.fortran.names.summaries import tied_to
+
+    for file in compiled.modules.iterdir():
+        yield file.name, file.read_bytes()
+    for file in compiled.summaries.iterdir() if compiled.summaries else ():
+        yield file.name, tied_to(file, compiled.modules / f"{file.stem}.mod")
 
 
 def _tell_schedules(objects: Sequence[CompiledSource], workspace: Workspace) -> None:

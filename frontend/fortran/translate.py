@@ -85,7 +85,7 @@ class _Translator:
         self.file = read_units(scan.statements)
         self.kinds = DefaultKinds.from_flags(options.flags)
         self.folders = _module_folders(path, options)
-        self.modules = ModuleLibrary(self.file.units, self.folders, self.kinds)
+        self.modules = ModuleLibrary(self.file.units, self.folders, self.kinds, path.parent)
         self.scopes = [inner for scope in self.modules.own_scopes for inner in _with_contained(scope)]
         self.directives = Directives(source.form is SourceForm.FIXED, self.findings)
         self.routines = DeviceRoutines(self.scopes, self.modules, self.directives)

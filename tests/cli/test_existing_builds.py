@@ -218,3 +218,13 @@ def test_questions_and_preprocessing(save, succeed, command, tmp_path):
     ]
     assert command("acc-cc", "-c", "main.c", "-o", "main.c").returncode == 2
     assert (tmp_path / "main.c").read_text().startswith("#define")
+
+
+def test_a_summary_is_ignored_once_its_module_is_rebuilt_by_another_compiler(save, succeed):
+    module = "module sizes\ninteger, parameter :: n = {}\nend\n"
+    user = "use sizes\n!$acc serial copyout(k)\nk = n\n!$acc end serial\nprint '(i0)', k\nend\n"
+    for compiler, n in (("acc-fortran", 7), ("gfortran", 8)):
+        save({"sizes.f90": module.format(n), "user.f90": user})
+        succeed(compiler, "-c", "sizes.f90")
+        succeed("acc-fortran", "user.f90", "sizes.o")
+        assert succeed("./a.out").stdout == f"{n}\n"

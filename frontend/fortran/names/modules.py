@@ -1,6 +1,7 @@
 """Finds the modules that a file uses: its own, those with a summary, and those that gfortran alone built."""
 
 import os
+from collections.abc import Iterator
 from pathlib import Path
 
 from ....model.span import Span
@@ -11,12 +12,15 @@ from .gfortran_modules import read_gfortran_module
 from .intrinsic_modules import INTRINSIC_MODULES
 from .kinds import DefaultKinds
 from .scopes import Declarations, Scope
-from .summaries import SUFFIX, Summary, read_summary
+from .summaries import SUFFIX, Summary, is_stale, read_summary
 
 
 class ModuleLibrary:
-    def __init__(self, units: list[ProgramUnit], folders: tuple[Path, ...], kinds: DefaultKinds) -> None:
+    def __init__(
+        self, units: list[ProgramUnit], folders: tuple[Path, ...], kinds: DefaultKinds, home: Path
+    ) -> None:
         self.folders = list(folders)
+        self.home = home  # the source's folder, where gfortran looks first
         self.kinds = kinds
         self.files_read: list[Path] = []
         self._modules: dict[str, Scope | None] = {}
@@ -37,7 +41,7 @@ class ModuleLibrary:
     def locate(self, name: str) -> Path | None:
         """The summary of a module from another file, without reading it."""
         is_own = any(scope.is_module and scope.unit.name == name for scope in self.own_scopes)
-        return None if is_own else self._search(name + SUFFIX)
+        return None if is_own else next(self._search(name + SUFFIX, self.folders), None)
 
     def loaded(self) -> list[Scope]:
         return [scope for scope in self._modules.values() if scope]
@@ -50,21 +54,20 @@ class ModuleLibrary:
         return scope
 
     def _summary(self, name: str) -> Summary | None:
-        if path := self._search(name + SUFFIX):
-            return read_summary(path)
+        compiled = next(self._search(f"{name}.mod", [self.home, *self.folders]), None)
+        for path in self._search(name + SUFFIX, self.folders):
+            if not (compiled and is_stale(path, compiled)):
+                return read_summary(path)
         if name in INTRINSIC_MODULES:
             return _summary_of(INTRINSIC_MODULES[name], name)
-        if (path := self._search(f"{name}.mod")) and (lines := read_gfortran_module(path)):
-            return _summary_of(lines, str(path))
+        if compiled and (lines := read_gfortran_module(compiled)):
+            return _summary_of(lines, str(compiled))
         return None
 
-    def _search(self, file_name: str) -> Path | None:
-        found = next(
-            (folder / file_name for folder in self.folders if os.path.isfile(folder / file_name)), None
-        )
-        if found:
-            self.files_read.append(found)
-        return found
+    def _search(self, file_name: str, folders: list[Path]) -> Iterator[Path]:
+        for path in filter(os.path.isfile, (folder / file_name for folder in folders)):
+            self.files_read.append(path)
+            yield path
 
 
 def _summary_of(lines: list[str], origin: str) -> Summary:

@@ -1,5 +1,6 @@
 """Module summaries: the declarations of a module and of its procedures, stored beside gfortran's `.mod`."""
 
+import hashlib
 import json
 import os
 import tempfile
@@ -44,6 +45,23 @@ def write_summary(module: ProgramUnit, kinds: DefaultKinds, folders: tuple[Path,
             draft.write_text(text)
             draft.replace(path)
     return path
+
+
+def tied_to(summary: Path, module: Path) -> bytes:
+    """A summary as it leaves our cache, where something else may later rebuild the `.mod` alone."""
+    return json.dumps(json.loads(summary.read_bytes()) | {"mod": _digest(module)}).encode()
+
+
+def is_stale(summary: Path, module: Path) -> bool:
+    """Whether the summary was made with another `.mod` than this one."""
+    try:
+        return json.loads(summary.read_bytes())["mod"] not in ("", _digest(module))
+    except (ValueError, KeyError, TypeError):
+        return False  # it is tied to none, or reading it will tell what is wrong
+
+
+def _digest(module: Path) -> str:
+    return hashlib.sha256(module.read_bytes()).hexdigest() if module.is_file() else ""
 
 
 def read_summary(path: Path) -> Summary:
