@@ -59,7 +59,9 @@ def examine() -> Iterator[Check]:
     basics = [
         _check("system", _system),
         *(_check(f"{_TITLES[each]} compiler", partial(toolchain.version, each)) for each in Language),
-        _check("binutils", lambda: ", ".join(map(toolchain.tool, ("objcopy", "addr2line", "ar")))),
+        _check(
+            "binutils", lambda: ", ".join(map(toolchain.tool, ("as", "ld", "objcopy", "addr2line", "ar")))
+        ),
         _check("libpython", find_python_library),
         _check("build cache", lambda: str(Cache().shelf("scratch").parent.parent)),
     ]

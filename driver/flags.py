@@ -10,7 +10,7 @@ from ..model.manifest import Memory
 from ..model.span import Language
 from . import flag_tables as tables
 from .errors import UsageError
-from .sources import HEADER_SUFFIXES, Source, language_of
+from .sources import ASSEMBLY_DIALECTS, HEADER_SUFFIXES, Assembly, Source, language_of
 
 OPENACC_DATE = 202211  # version 3.3
 
@@ -18,7 +18,7 @@ _DIALECTS = {
     **dict.fromkeys(("c", "cpp-output"), Language.C),
     **dict.fromkeys(("c++", "c++-cpp-output"), Language.CPP),
     **dict.fromkeys(("f77", "f95", "f77-cpp-input", "f95-cpp-input"), Language.FORTRAN),
-    "none": None,
+    **dict.fromkeys(("none", *ASSEMBLY_DIALECTS.values())),
 }
 
 
@@ -33,7 +33,7 @@ class Goal(Enum):
 @dataclass(slots=True)
 class Flags:
     sources: list[Source] = field(default_factory=list)
-    link_line: list[str | Source] = field(default_factory=list)  # in the order given, which the linker heeds
+    link_line: list[str | Source | Assembly] = field(default_factory=list)  # in order, which the linker heeds
     linked_files: list[str] = field(default_factory=list)  # the objects and libraries among those
     macros: list[str] = field(default_factory=list)
     include_folders: list[Path] = field(default_factory=list)
@@ -61,14 +61,20 @@ class Flags:
         return (*([f"-D_OPENACC={OPENACC_DATE}"] if self.openacc else []), *self.macros)
 
     @property
+    def assemblies(self) -> list[Assembly]:
+        return [word for word in self.link_line if isinstance(word, Assembly)]
+
+    @property
     def library_folders(self) -> list[str]:
         named = [word[2:] for word in self.link_line if isinstance(word, str) and word.startswith("-L")]
         return list(dict.fromkeys([*named, *(str(Path(file).parent) for file in self.linked_files)]))
 
     @property
     def links_prebuilt_code(self) -> bool:
-        """Whether the link takes in anything that we did not just compile, apart from the system's own."""
-        return any(isinstance(word, str) and word not in tables.SYSTEM_LIBRARIES for word in self.link_line)
+        """Whether the link takes in anything that we did not just translate, apart from the system's own."""
+        return any(
+            not (isinstance(word, Source) or word in tables.SYSTEM_LIBRARIES) for word in self.link_line
+        )
 
     def drop(self, unknown: Collection[str]) -> None:
         self.unknown += sorted(unknown)
@@ -116,6 +122,7 @@ class _Reader:
         self.folder = folder
         self.c_is_cpp = c_is_cpp
         self.dialect: Language | None = None  # set by `-x`
+        self.assembler = ""  # likewise
         self.sources_named: set[Path] = set()  # two patterns may match one file
 
     def read_file(self, name: str) -> None:
@@ -124,7 +131,9 @@ class _Reader:
         language = self.dialect or language_of(name)
         if language is Language.C and self.c_is_cpp and not self.dialect:
             language = Language.CPP
-        if language is None:
+        if not self.dialect and (assembler := self.assembler or ASSEMBLY_DIALECTS.get(Path(name).suffix)):
+            self.flags.link_line.append(Assembly(name, assembler))
+        elif language is None:
             if Path(name).suffix.lower() not in HEADER_SUFFIXES:  # `*` takes in the headers too
                 self.flags.link_line.append(name)
                 self.flags.linked_files.append(name)
@@ -145,6 +154,7 @@ class _Reader:
                 if value not in _DIALECTS:
                     raise UsageError(f"`-x {value}` names no language that acc-emulate reads")
                 self.dialect = _DIALECTS[value]
+                self.assembler = value if value in ASSEMBLY_DIALECTS.values() else ""
                 flags.preprocess = True if value.endswith("cpp-input") else flags.preprocess
             case "-MF" | "-MT" | "-MQ":
                 flags.dependency_flags.append((flag, value))

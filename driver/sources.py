@@ -24,6 +24,7 @@ _LANGUAGES = {
     **dict.fromkeys((".cc", ".cp", ".cpp", ".cxx", ".c++", ".ii"), Language.CPP),
 }
 SOURCE_SUFFIXES = frozenset(_LANGUAGES)  # in any letter case
+ASSEMBLY_DIALECTS = {".s": "assembler", ".S": "assembler-with-cpp", ".sx": "assembler-with-cpp"}
 HEADER_SUFFIXES = frozenset({".h", ".hh", ".hpp", ".hxx", ".inc", ".fh", ".tpp"})
 
 
@@ -31,6 +32,14 @@ HEADER_SUFFIXES = frozenset({".h", ".hh", ".hpp", ".hxx", ".inc", ".fh", ".tpp"}
 class Source:
     name: str  # as the user gave it
     language: Language
+
+
+@dataclass(frozen=True, slots=True)
+class Assembly:
+    """Assembler source, which holds no directives and goes to the host compiler as it is."""
+
+    name: str
+    dialect: str  # as `-x` names it
 
 
 def language_of(name: str) -> Language | None:

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from ..model.manifest import Device
 from ..model.span import Language
+from .building.assembly import assemble
 from .building.build import compile_sources, prepare
 from .building.compiled_source import CompiledSource
 from .building.dependency_files import write_dependencies
@@ -21,7 +22,7 @@ from .building.linking import link, link_command
 from .building.plain_compiler import plain_flags
 from .cache import key_of
 from .errors import BuildError, UsageError
-from .flags import Goal
+from .flags import Flags, Goal
 from .job import Job
 from .release import VERSION
 from .rendering.console import progress_bar, say, warn_about_flags
@@ -49,11 +50,15 @@ def stand_in(language: Language, job: Job) -> int:
     warn_about_flags(flags.unknown, STAND_INS[language])
     if flags.goal is Goal.TEXT or not flags.openacc:
         return subprocess.call([*compiler, *plain_flags(language, workspace)])
-    if any(source.name == "-" for source in flags.sources):
+    if "-" in _source_names(flags):
         with workspace.cache.scratch() as scratch:
             return stand_in(language, _with_input_saved(job, scratch / "stdin"))
     _build(language, workspace, job)
     return 0
+
+
+def _source_names(flags: Flags) -> list[str]:
+    return [word.name for word in flags.link_line if not isinstance(word, str)]
 
 
 def _with_input_saved(job: Job, file: Path) -> Job:
@@ -71,6 +76,9 @@ def _build(language: Language, workspace: Workspace, job: Job) -> None:
     for compiled in objects:
         say(compiled.warnings if flags.shows_warnings else "")
         _deliver(compiled, workspace)
+    for source in flags.assemblies if flags.goal is Goal.OBJECTS else ():
+        rules = [word for pair in flags.dependency_flags for word in pair if word]
+        assemble(source, Path(flags.output or f"{Path(source.name).stem}.o"), workspace, rules)
     if flags.minfo and objects:
         _tell_schedules(objects, workspace)
     if flags.goal in (Goal.PROGRAM, Goal.SHARED_LIBRARY):
@@ -81,11 +89,11 @@ def _build(language: Language, workspace: Workspace, job: Job) -> None:
 
 def _check_output(workspace: Workspace) -> None:
     flags = workspace.flags
-    if flags.goal is Goal.OBJECTS and flags.output and len(flags.sources) > 1:
+    if flags.goal is Goal.OBJECTS and flags.output and len(_source_names(flags)) > 1:
         raise UsageError("`-c` with `-o` takes one source file")
     if flags.output and os.path.exists(flags.output):
-        for source in flags.sources:
-            if os.path.samefile(source.name, flags.output):
+        for name in _source_names(flags):
+            if os.path.samefile(name, flags.output):
                 raise UsageError(f"`-o {flags.output}` would overwrite a source file")
 
 

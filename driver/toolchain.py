@@ -21,6 +21,8 @@ Command = tuple[str, ...]
 COMPILER_VARIABLES = {Language.FORTRAN: "FC", Language.C: "CC", Language.CPP: "CXX"}
 GNU_NAMES = {Language.FORTRAN: "gfortran", Language.C: "gcc", Language.CPP: "g++"}
 STAND_INS = {Language.FORTRAN: "acc-fortran", Language.C: "acc-cc", Language.CPP: "acc-c++"}
+_MISSING_TOOL = re.compile(r"fatal error: cannot (?:execute|find) ['‘](as|ld|cc1|cc1plus|f951)['’]")
+_PACKAGES = {"cc1": "gcc", "cc1plus": "g++", "f951": "gfortran"}
 _WRAPPER_PREFIXES = ("MPICH_", "OMPI_", "I_MPI_")
 
 
@@ -100,6 +102,8 @@ class Toolchain:
         )
         if -result.returncode in (signal.SIGINT, signal.SIGTERM):  # sent to our whole process group
             raise KeyboardInterrupt
+        if result.returncode:
+            blame_missing_tool(result.stderr)
         return result
 
     @property
@@ -113,6 +117,13 @@ class Toolchain:
             f"{variable} names `{words[0]}`, which was not found; "
             f"unset {variable}, or {_install_advice(GNU_NAMES[language])}"
         )
+
+
+def blame_missing_tool(messages: str) -> None:
+    """Raises if the compiler failed for want of a program that it runs."""
+    if missing := _MISSING_TOOL.search(messages):
+        advice = _install_advice(_PACKAGES.get(missing[1], "binutils"))
+        raise UsageError(f"`{missing[1]}`, which the compiler runs, was not found; {advice}")
 
 
 def relative_debug_paths(folder: Path) -> str:

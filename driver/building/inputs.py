@@ -18,7 +18,8 @@ def check_inputs(workspace: Workspace) -> None:
     flags, folder = workspace.flags, workspace.folder
     if not flags.sources and not flags.links_prebuilt_code:
         raise UsageError("no source files were given")
-    for name in (*(source.name for source in flags.sources), *flags.linked_files):
+    sources = [*(each.name for each in flags.sources), *(each.name for each in flags.assemblies)]
+    for name in (*sources, *flags.linked_files):
         if not (folder / name).exists():
             advice = "" if language_of(name) or Path(name).suffix in _LINKED else f"; {_ARGUMENTS_ADVICE}"
             raise UsageError(f"there is no file `{name}`{'' if workspace.in_own_build else advice}")
@@ -42,7 +43,7 @@ def _is_linkable(path: Path) -> bool:
 def linked_program(workspace: Workspace) -> Path | None:
     """The finished program, if that is all that was named."""
     flags = workspace.flags
-    if flags.sources or len(flags.linked_files) != 1:
+    if flags.sources or flags.assemblies or len(flags.linked_files) != 1:
         return None
     path = workspace.folder / flags.linked_files[0]
     return path if os.access(path, os.X_OK) and set(path.suffixes).isdisjoint(_LINKED) else None

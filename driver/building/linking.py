@@ -9,8 +9,8 @@ from ...runtime import support
 from ..cache import key_of
 from ..errors import BuildError
 from ..flag_tables import REACHING_THE_LINKER
-from ..sources import Source
 from ..workspace import Workspace
+from .assembly import assemble_in_cache
 from .compiled_source import CompiledSource
 from .compiler_messages import link_errors
 
@@ -25,7 +25,8 @@ def link_command(
     languages = {Language.C, *others, *(compiled.language for compiled in objects)}
     leader = next(each for each in (Language.FORTRAN, Language.CPP, Language.C) if each in languages)
     files = {compiled.parcel.name: str(compiled.file) for compiled in objects}
-    line = [files[word.name] if isinstance(word, Source) else word for word in flags.link_line]
+    files |= {each.name: str(assemble_in_cache(each, workspace)) for each in flags.assemblies}
+    line = [word if isinstance(word, str) else files[word.name] for word in flags.link_line]
     modules = workspace.support.modules() if leader is Language.FORTRAN or "-lgfortran" in line else None
     return [
         *workspace.toolchain.compiler(leader),

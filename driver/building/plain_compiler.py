@@ -2,7 +2,7 @@
 
 from ...model.span import Language
 from ..flags import Flags, Goal
-from ..sources import Source
+from ..sources import Assembly, Source
 from ..workspace import Workspace
 
 _GOALS = {Goal.OBJECTS: ["-c"], Goal.SHARED_LIBRARY: ["-shared"], Goal.SYNTAX: ["-fsyntax-only"]}
@@ -38,8 +38,10 @@ def plain_flags(language: Language, workspace: Workspace) -> list[str]:
     ]
 
 
-def spelled(operand: str | Source) -> list[str]:
+def spelled(operand: str | Source | Assembly) -> list[str]:
     """A source's language may have come from `-x` rather than from its suffix."""
     if isinstance(operand, str):
         return [operand] if operand.startswith("-") or "." not in operand else ["-x", "none", operand]
+    if isinstance(operand, Assembly):
+        return ["-x", operand.dialect, operand.name]
     return ["-x", "none" if operand.language is Language.FORTRAN else operand.language, operand.name]

@@ -17,6 +17,7 @@ from ..cache import Cache, Digests, digests_of
 from ..errors import BuildError, internal_fault
 from ..processes import allow_deep_recursion
 from ..sources import Source
+from ..toolchain import blame_missing_tool
 from .compiler_messages import compile_errors
 from .module_order import ModuleUse
 
@@ -92,6 +93,7 @@ def _run_front_end(source: Source, options: SourceOptions) -> tuple[Translation,
         raise BuildError(error.finding) from None
     except subprocess.CalledProcessError as error:
         output = error.stderr if isinstance(error.stderr, str) else os.fsdecode(error.stderr or b"")
+        blame_missing_tool(output)
         raise BuildError(*compile_errors(output, source.name)) from None
     except RecursionError:
         raise BuildError(too_deep(whole_file)) from None

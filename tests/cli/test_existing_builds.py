@@ -1,6 +1,7 @@
 """Projects that know nothing of acc-emulate, built by their own tools."""
 
 import json
+import shutil
 
 import pytest
 
@@ -228,3 +229,25 @@ def test_a_summary_is_ignored_once_its_module_is_rebuilt_by_another_compiler(sav
         succeed(compiler, "-c", "sizes.f90")
         succeed("acc-fortran", "user.f90", "sizes.o")
         assert succeed("./a.out").stdout == f"{n}\n"
+
+
+def test_assembler_files_are_compiled_and_linked(save, succeed, command, tmp_path):
+    data = '.data\n.globl {0}\n{0}: .long {1}\n.section .note.GNU-stack,""\n'
+    main = "extern int one, two;\nint main(void) { return one + two - 3; }\n"
+    save(
+        {"main.c": main, "one.s": data.format("one", 1), "two.S": data.format("two", "N"), "bad.s": "\nx y\n"}
+    )
+    succeed("acc-fortran", "-DN=2", "-MD", "-c", "two.S")
+    assert "two.S" in (tmp_path / "two.d").read_text()
+    succeed("acc-cc", "main.c", "one.s", "two.o")
+    succeed("./a.out")
+    done = command("acc-cc", "-c", "bad.s")
+    assert (done.returncode, "--> bad.s:2" in done.stderr) == (2, True)
+
+
+def test_a_missing_assembler_is_named(save, command, tmp_path):
+    save(f"int main(void) {{ return sizeof {json.dumps(str(tmp_path))}; }}\n")  # in no cache
+    for tool in ("gcc", "env"):
+        (tmp_path / tool).symlink_to(shutil.which(tool))
+    done = command(shutil.which("acc-cc"), "-c", "main.c", environment={"PATH": str(tmp_path)})
+    assert (done.returncode, "`as`, which the compiler runs, was not found" in done.stderr) == (2, True)
