@@ -25,3 +25,4 @@ class RecordKind(StrEnum):
     FATAL = "fatal"  # `{"message"}`: the runtime ends the run; the message is empty if a finding says why
     # `{"signal", "address", "frames": [{"object", "offset"}]}`, innermost first. Native code writes it.
     CRASH = "crash"
+    REPEATS = "repeats"  # `{"finding", "count"}`: more of the finding with that key, as a run is cut short

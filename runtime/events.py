@@ -185,8 +185,11 @@ class Watch(Protocol):
     def serve(self, name: str, handler: Handler) -> None:
         """Answer native code's `acc_emulate_call(name, caller, …)` with `handler(caller, *words)`."""
 
-    def report(self, finding: Finding) -> None:
-        """Findings of one code, place and variable become one: the first, with the sum of their counts."""
+    def report(self, finding: Finding) -> int:
+        """Findings of one code, place and variable become one: the first, with the sum of their counts.
+
+        Returns the key of its record, which is never 0.
+        """
 
     def fatal(self, finding: Finding) -> NoReturn:
         """Report, and end the run. An `illegal-address` in a kernel gets the vendor's text first."""

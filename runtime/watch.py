@@ -34,8 +34,8 @@ class RuntimeWatch:
     def serve(self, name: str, handler: Handler) -> None:
         self._handlers[name] = handler
 
-    def report(self, finding: Finding) -> None:
-        self._records.report(finding)
+    def report(self, finding: Finding) -> int:
+        return self._records.report(finding)
 
     def fatal(self, finding: Finding) -> NoReturn:
         self._end(finding)

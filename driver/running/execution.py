@@ -80,8 +80,7 @@ def execute(program: Program, workspace: Workspace, foreground: Foreground | Non
         ending = supervise(launch, records, announce)
     except OSError as error:
         raise UsageError(f"cannot run `{program.executable}`: {error.strerror}") from error
-    found = records.all(RecordKind.FINDING, report_json.finding_from_json)
-    findings = kept_findings([*program.device_code.findings, *found], workspace, text)
+    findings = kept_findings([*program.device_code.findings, *records.findings()], workspace, text)
     report = Report(program.configuration.profile.name, workspace.job.device, Status.OK, findings=findings)
     return _with_ending(_with_activity(report, records, launch), ending, records, workspace)
 

@@ -4,6 +4,7 @@ import json
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import Any, TypeVar
 
 from ...model.channel import RecordKind
@@ -49,6 +50,14 @@ class Records:
 
     def all(self, kind: RecordKind, read: Callable[[Json], T]) -> tuple[T, ...]:
         return tuple(map(read, self._values[kind].values()))
+
+    def findings(self) -> list[Finding]:
+        found = {key: finding_from_json(value) for key, value in self._values[RecordKind.FINDING].items()}
+        for repeats in self._values[RecordKind.REPEATS].values():
+            key, count = str(repeats.get("finding")), repeats.get("count")
+            if key in found and isinstance(count, int):
+                found[key] = replace(found[key], count=found[key].count + count)
+        return list(found.values())
 
     def first(self, kind: RecordKind) -> dict[str, Any] | None:
         return next(iter(self._values[kind].values()), None)

@@ -30,7 +30,7 @@ class FaultDesk:
         watch.serve("shadow_exhausted", self._exhausted)
         watch.listen(events.ProgramEnded, self._ended)
 
-    def _fault(self, caller: int, tally: int, kind: int, point: int, *words: int) -> None:
+    def _fault(self, caller: int, tally: int, kind: int, point: int, *words: int) -> int:
         # Most runs find nothing, and need not load the wording.
         from .explanations import explain
 
@@ -40,13 +40,12 @@ class FaultDesk:
         )
         finding = explain(self._shadow, fault)
         if finding is None:
-            return
+            return 0
         if finding.code is Code.ILLEGAL_ADDRESS:
-            self._shadow.native.deliver_repeats()
             self._watch.fatal(finding)
         self._shadow.has_found_a_fault = True
         self._by_tally[tally] = self._first_like(finding)
-        self._watch.report(self._by_tally[tally])
+        return self._watch.report(self._by_tally[tally])
 
     def _first_like(self, finding: Finding) -> Finding:
         """A line gets one finding for each variable, and so do the two sides of a race."""

@@ -45,7 +45,7 @@ class RegionJudge:
         tolerance: Tolerance,
         divergences: dict[int, Divergence],
         output: Output,
-        note: Callable[[Finding], None],
+        note: Callable[[Finding], object],
     ) -> None:
         self._tolerance = Tolerance.from_buffer_copy(tolerance)
         self._tolerance.nan_differs = False  # that is for data that returns

@@ -21,6 +21,7 @@ extern run_settings acc_emulate_settings;
 extern const char acc_emulate_interpreter[], acc_emulate_supervisor[];
 HIDDEN void write_record(const char *text, long length);
 HIDDEN __attribute__((noreturn)) void give_up(const char *what, const char *why);
+HIDDEN void flush_cpp_streams(void);
 
 /* python.c: between these two, the thread holds the runtime's lock and floating point does not trap. */
 typedef struct {
@@ -67,6 +68,9 @@ HIDDEN double seconds_now(void);
 extern int acc_emulate_cores;
 HIDDEN int share_gangs(acc_kernel *kernel, const void *arguments, const acc_geometry *geometry, long gangs,
                        double *work);
+
+/* checks/faults.c */
+HIDDEN void write_last_repeats(void);
 
 /* compare/reference.c */
 HIDDEN extern int is_reference;                            /* this process is the child that runs one */

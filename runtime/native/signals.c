@@ -98,20 +98,32 @@ void spring_trap(enum outcome outcome, long detail, long address) {
     siglongjmp(destination->resume, 1);
 }
 
-/* Standard output is line-buffered, so only an unfinished line is at stake. It is not worth a wait. */
-static void flush_last_line(void) {
-    struct pollfd output = {STDOUT_FILENO, POLLOUT, 0};
-    if (poll(&output, 1, 0) == 1 && output.revents == POLLOUT && ftrylockfile(stdout) == 0) {
-        fflush_unlocked(stdout);
-        funlockfile(stdout);
-    }
-}
-
 static int crash_signal;
 
 static void die_anyway(int alarm_signal) {
     (void)alarm_signal;
+    sigset_t none;
+    sigemptyset(&none);
+    pthread_sigmask(SIG_SETMASK, &none, NULL); /* a request to end is blocked while it is handled */
     raise(crash_signal);
+}
+
+/* What follows may find the heap locked or damaged, or a pipe full; the alarm then ends the wait. */
+static void die_soon(int signal_number, unsigned seconds) {
+    crash_signal = signal_number;
+    signal(SIGALRM, die_anyway);
+    alarm(seconds);
+}
+
+/* At most a line of C's output is at stake, and one buffer of C++'s. They are not worth a long wait. */
+static void flush_output(int signal_number) {
+    struct pollfd output = {STDOUT_FILENO, POLLOUT, 0};
+    if (poll(&output, 1, 0) == 1 && output.revents == POLLOUT && ftrylockfile(stdout) == 0) {
+        die_soon(signal_number, 1);
+        fflush_unlocked(stdout);
+        flush_cpp_streams();
+        funlockfile(stdout);
+    }
 }
 
 static void on_signal(int signal_number, siginfo_t *info, void *context) {
@@ -125,12 +137,10 @@ static void on_signal(int signal_number, siginfo_t *info, void *context) {
             ACC_CALL("host_fault", NULL, address);
         write_crash_record(signal_number, address, NULL, 0); /* a smashed stack may defeat the unwinder */
         write_crash_record(signal_number, address, frames, acc_emulate_backtrace(frames));
-        flush_last_line();
+        write_last_repeats();
+        flush_output(signal_number);
         if (acc_emulate_started && !acc_emulate_depth && signal_number != SIGABRT) {
-            /* Python may find the heap locked or damaged; the alarm then ends the wait. */
-            crash_signal = signal_number;
-            signal(SIGALRM, die_anyway);
-            alarm(5);
+            die_soon(signal_number, 5);
             ACC_CALL("host_fault", NULL, address);
         }
     }
@@ -143,7 +153,8 @@ static void on_request_to_end(int signal_number) {
     signal(signal_number, SIG_DFL);
     if (getpid() == acc_emulate_settings.pid) {
         write_crash_record(signal_number, 0, frames, acc_emulate_backtrace(frames));
-        flush_last_line();
+        write_last_repeats();
+        flush_output(signal_number);
     }
     raise(signal_number);
 }

@@ -116,13 +116,28 @@ static void leave_now(int signal_number) {
 
 extern void _gfortran_flush_i4(int *unit) __attribute__((weak));
 
+extern void *cout __asm__("_ZSt4cout") __attribute__((weak));
+extern void *clog_stream __asm__("_ZSt4clog") __attribute__((weak));
+extern void *wcout __asm__("_ZSt5wcout") __attribute__((weak));
+extern void flush_narrow(void *stream) __asm__("_ZNSo5flushEv") __attribute__((weak));
+extern void flush_wide(void *stream) __asm__("_ZNSt13basic_ostreamIwSt11char_traitsIwEE5flushEv") __attribute__((weak));
+
+/* After `sync_with_stdio(false)` they have buffers of their own. A stream is all zeros until it is constructed. */
+void flush_cpp_streams(void) {
+    if (flush_narrow && &cout && cout) flush_narrow(&cout);
+    if (flush_narrow && &clog_stream && clog_stream) flush_narrow(&clog_stream);
+    if (flush_wide && &wcout && wcout) flush_wide(&wcout);
+}
+
 /* Ends the run after a fatal error, with the program's files written out but none of its code run.
  * Flushing deadlocks if the error arose inside a Fortran I/O statement, hence the timer. */
 void acc_emulate_abandon(void) {
     run_is_over = 1;
+    write_last_repeats();
     signal(SIGALRM, leave_now);
     setitimer(ITIMER_REAL, &(struct itimerval){.it_value.tv_usec = 300000}, NULL);
     fflush(NULL);
+    flush_cpp_streams();
     if (_gfortran_flush_i4) _gfortran_flush_i4(NULL);
     _exit(1);
 }

@@ -33,14 +33,14 @@ def _write(descriptor: int, content: bytes) -> None:
 
 
 class Records:
-    """Something new is written at once. Revisions, such as a higher count, are gathered for a moment."""
+    """Findings, and all that is new, are written at once. Other revisions are gathered for a moment."""
 
     def __init__(self) -> None:
         self._held: list[str] = []
         self._written: set[tuple[RecordKind, str]] = set()
         self._revisions: dict[tuple[RecordKind, str], Callable[[], Json]] = {}
         self._last_flush = monotonic()
-        self._findings: dict[tuple[Code, Span, str], tuple[Finding, list[int], str]] = {}
+        self._findings: dict[tuple[Code, Span, str], tuple[Finding, int]] = {}
 
     def write(self, kind: RecordKind, key: str, value: Json) -> None:
         self.hold(kind, key, value)
@@ -78,8 +78,10 @@ class Records:
         shim.library.acc_emulate_abandon()
         raise SystemExit(1)
 
-    def report(self, finding: Finding) -> None:
+    def report(self, finding: Finding) -> int:
         identity = (finding.code, Span(finding.span.file, finding.span.line), finding.variable)
-        first, count, key = self._findings.setdefault(identity, (finding, [0], str(len(self._findings))))
-        count[0] += finding.count
-        self.revise(RecordKind.FINDING, key, lambda: finding_to_json(replace(first, count=count[0])))
+        first, key = self._findings.get(identity) or (replace(finding, count=0), len(self._findings) + 1)
+        total = replace(first, count=first.count + finding.count)
+        self._findings[identity] = total, key
+        self.write(RecordKind.FINDING, str(key), finding_to_json(total))
+        return key

@@ -51,3 +51,30 @@ def test_an_interrupt_still_ends_the_program(emulate):
         assert emulate(GUEST, arguments=["interrupt"], fast=True).signal == signal.SIGINT
     finally:
         signal.signal(signal.SIGINT, inherited)
+
+
+CUT_SHORT = """#include <csignal>
+#include <cstdlib>
+#include <iostream>
+int main(int, char **words) {
+  std::ios::sync_with_stdio(false);
+  int a[4] = {0}, absent[4], sum = 0;
+#pragma acc enter data copyin(a)
+#pragma acc serial present(a)
+  a[0] = 1;
+  for (int i = 0; i < 1500; i++) sum += a[0];
+  std::cout << "so far " << sum;
+  if (words[1][0] == 'a') std::abort();
+  if (words[1][0] == 'c') *(volatile int *)8 = 1;
+  if (words[1][0] == 't') std::raise(SIGTERM);
+#pragma acc update self(absent)
+}
+"""
+
+
+@pytest.mark.cpu_only
+@pytest.mark.parametrize("ending", ["abort", "crash", "terminate", "fatal"])
+def test_a_run_that_is_cut_short_keeps_its_output_and_its_counts(emulate, ending):
+    report = emulate(CUT_SHORT, ".cpp", arguments=[ending])
+    assert report.status == ("fatal" if ending == "fatal" else "crashed")
+    assert (report.stdout, report.findings[0].count) == ("so far 0", 1500)

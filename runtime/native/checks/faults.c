@@ -1,8 +1,10 @@
 /* Hands faults to Python. The first of its kind at a place goes at once; repeats are only counted. */
 #include <errno.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <string.h>
 
+#include "internal.h"
 #include "shadow.h"
 
 enum { TALLIES = 1 << 14, MOST_PROBES = 64, HEADER_WORDS = 8, OUTBOX = 8, FIRST_BATCH = 1024 };
@@ -10,6 +12,7 @@ enum { TALLIES = 1 << 14, MOST_PROBES = 64, HEADER_WORDS = 8, OUTBOX = 8, FIRST_
 typedef struct {
     long key[4];
     long count, delivered;
+    long finding; /* the key of its record; 0 if it made none */
 } Tally;
 
 typedef struct {
@@ -44,8 +47,12 @@ static __attribute__((noinline)) void release_and_deliver(void) {
     memcpy(letters, outbox, count * sizeof *letters);
     waiting = 0;
     release();
-    for (const Letter *letter = letters; letter < letters + count; letter++)
-        acc_emulate_call(letter->count == 2 ? "repeats" : "fault", letter->caller, letter->count, letter->words);
+    for (const Letter *letter = letters; letter < letters + count; letter++) {
+        if (letter->count == 2)
+            acc_emulate_call("repeats", NULL, letter->count, letter->words);
+        else
+            tallies[letter->words[0]].finding = acc_emulate_call("fault", letter->caller, letter->count, letter->words);
+    }
     errno = saved_errno;
 }
 
@@ -97,4 +104,13 @@ ACC_EXPORT void acc_check_deliver_repeats(void) {
         post_repeats(tally);
         unlock_shadow();
     }
+}
+
+/* Takes no lock and calls no Python, since the run may be ending anywhere. */
+void write_last_repeats(void) {
+    static const char format[] = "{\"kind\":\"repeats\",\"key\":\"%td\",\"value\":{\"finding\":\"%ld\",\"count\":%ld}}\n";
+    char text[sizeof format + 64];
+    for (const Tally *tally = tallies; tally < tallies + TALLIES; tally++)
+        if (tally->finding && tally->count > tally->delivered)
+            write_record(text, sprintf(text, format, tally - tallies, tally->finding, tally->count - tally->delivered));
 }
