@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 
-from ...model.expressions import Inquiry, Name, Variable
+from ...model.expressions import AddressOf, Inquiry, Name, Variable
 from ...model.findings import Code, Finding
 from ...model.host import Form
 from ...model.manifest import DataItem
@@ -67,7 +67,10 @@ class Attributes:
     def _needs_address(self, variable: Variable) -> bool:
         if any(not access.location.is_direct for access in self._facts.shared_accesses.get(variable, ())):
             return True
-        uses = walk(self._facts.region.body)
+        uses = list(walk(self._facts.region.body))
+        places = (p for n in uses if isinstance(n, AddressOf) for p in self._facts.accesses.locate(n.operand))
+        if any(place.root is variable and not place.is_direct for place in places):  # as in `loc(a(i))`
+            return True
         return any(
             isinstance(n, Inquiry) and n.fact == "address" and n.descriptor == Name(variable) for n in uses
         )

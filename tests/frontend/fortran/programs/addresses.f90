@@ -15,6 +15,16 @@ contains
     values = 2 * values
     !$acc end data
   end subroutine
+
+  subroutine swap(place, pair)
+    !$acc routine seq
+    integer(8) :: place
+    real :: pair(2), scratch(2)
+    pointer(start, scratch)
+    start = place
+    scratch = pair(2:1:-1)
+    pair = scratch
+  end subroutine
 end module
 
 program addresses
@@ -23,6 +33,7 @@ program addresses
   real, target :: table(3, 4)
   real, allocatable :: work(:)
   integer :: tally(0:3), j, k
+  integer(8) :: place
 
   table = reshape([(real(k), k = 1, 12)], [3, 4])
   tally = 0
@@ -38,4 +49,13 @@ program addresses
     tally(count(table(:, j) > 10)) = tally(count(table(:, j) > 10)) + biggest / 2**30
   end do
   print *, table, tally
+
+  ! A pool that the region only takes an address in.
+  allocate(work(8))
+  !$acc parallel loop create(work) private(place)
+  do j = 1, 4
+    place = loc(work(2 * j - 1))
+    call swap(place, table(:, j))
+  end do
+  print *, table
 end program
