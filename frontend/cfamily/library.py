@@ -1,6 +1,7 @@
 """The functions of the C library, and the builtins behind its macros, that device code may call."""
 
 import math
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -162,6 +163,12 @@ def _output(name: str, arguments: Sequence[Expression], span: Span) -> Expressio
         case "abort" | "trap", []:
             return _abort(span)
     return None
+
+
+def stop_for_exception(span: Span) -> Expression:
+    """Nothing on a device can catch it."""
+    message = Text(os.fsencode(f"{span.file}:{span.line}: device code threw an exception"))
+    return Binary(",", _printf(Text(b"%s\n"), [message], span), _abort(span), VOID)
 
 
 def _abort(span: Span) -> Expression:

@@ -7,7 +7,7 @@ from ...model.findings import unsupported
 from ...model.span import Span
 from ...model.types import VOID, Integer, Real, Record
 from ..cfamily.conversions import decay, is_arithmetic
-from ..cfamily.library import library_call
+from ..cfamily.library import library_call, stop_for_exception
 from . import lifetimes, objects
 from .invocation import argument_values, invoke, takes_object
 from .libclang import FUNCTIONS, Node
@@ -112,7 +112,7 @@ def _library_call(scope: Scope, node: Node, function: Node, span: Span) -> Expre
     """None if the function is to be lowered from its definition."""
     name, arguments, type = function.name, node.arguments, scope.types.lower(node.type)
     if name.startswith("__throw_"):
-        raise unsupported("throwing an exception in device code", span)
+        return stop_for_exception(span)
     if function.takes_this or type is None:
         return None
     if (name.startswith("__builtin_") and name not in _ADDRESSES) or function.mangled_name == name:

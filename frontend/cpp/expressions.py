@@ -18,10 +18,11 @@ from ...model.expressions import (
     Text,
     Unary,
 )
-from ...model.findings import FindingError, unsupported
+from ...model.findings import Code, Finding, FindingError, unsupported
 from ...model.statements import Evaluate
 from ...model.types import BOOL, CHAR, INT, SIZE, VOID, Array, Complex, Pointer, Real, Record, Type
 from ..cfamily.conversions import binary, convert, decay, is_arithmetic, is_integer, truth
+from ..cfamily.library import stop_for_exception
 from . import calls, closures, heap, objects, variables
 from .libclang import Node
 from .places import NOTHING, address_of, as_place, coerce, dereference, element, is_place, is_pure, viewed_as
@@ -85,6 +86,8 @@ def lower_expression(scope: Scope, node: Node) -> Expression:
             return heap.deallocate(scope, node)
         case "LambdaExpr":
             return closures.make_closure(scope, node)
+        case "CXXThrowExpr" if scope.result is not None:
+            return _throw(scope, node)
         case "StmtExpr":
             return _statement_expression(scope, node)
     raise _unsupported(scope, node)
@@ -97,6 +100,15 @@ def condition(scope: Scope, node: Node) -> Expression:
 def _unsupported(scope: Scope, node: Node) -> FindingError:
     what, help = _UNSUPPORTED.get(node.kind, ("this kind of expression", ""))
     return unsupported(f"{what} in device code", scope.span(node), help)
+
+
+def _throw(scope: Scope, node: Node) -> Expression:
+    """A function that is shared with the host may guard against what never happens on the device."""
+    span = scope.span(node)
+    if not node.is_library:
+        message = "device code may reach this `throw`, which nothing can catch there: it ends the program"
+        scope.findings.append(Finding(Code.NONPORTABLE, message, span, help="use `assert`, or return a flag"))
+    return stop_for_exception(span)
 
 
 def _constant(scope: Scope, node: Node) -> Expression:
@@ -290,6 +302,11 @@ def _ordering(left: Expression, right: Expression, type: Type) -> Expression:
 def _conditional(scope: Scope, node: Node) -> Expression:
     test, *sides = node.operands
     if_true, if_false = (scope.expression(side) for side in sides)
+    if (if_true.type == VOID) != (if_false.type == VOID):  # one side throws
+        value, outcomes = (
+            (if_true, (NOTHING, if_false)) if if_false.type == VOID else (if_false, (if_true, NOTHING))
+        )
+        return Binary(",", Conditional(condition(scope, test), *outcomes, VOID), value, value.type)
     if node.type.is_array:
         if_true, if_false = decay(if_true), decay(if_false)
     type: Type = (

@@ -113,3 +113,21 @@ def test_an_exception_closes_the_constructs_that_it_leaves(matches_serial):
         }
     """
     matches_serial(program, ".cpp")
+
+
+def test_a_function_that_may_throw_runs_until_it_does(emulate):
+    program = """#include <array>
+        #include <cstdio>
+        inline int half(int n) { return n < 0 ? throw n : n / 2; }
+        int main() {
+            std::array<int, 2> table{8, -1};
+            for (int i = 0, x; i < 2; ++i) {
+                #pragma acc serial copyout(x)
+                x = half(table.at(i));
+                std::printf("%d\\n", x);
+            }
+        }
+    """
+    report = emulate(program, ".cpp")
+    assert (report.status, report.stdout) == ("failed", "4\nmain.cpp:3: device code threw an exception\n")
+    assert [(finding.code, finding.span.line) for finding in report.findings] == [("nonportable", 3)]

@@ -80,7 +80,7 @@ def test_accessors_are_inlined_and_ranges_counted(translate_text):
         ("a[i] = shape->area();", "struct Shape { virtual int area(); } *shape;", "virtual function `area`"),
         ("a[i] = (*f)(i);", "struct F { virtual int operator()(int); } *f;", "virtual function `operator()`"),
         ("a[i] = chosen(i);", "double (*chosen)(int);", "function pointer"),
-        ("a[i] = v.at(i);", "#include <vector>\nstd::vector<int> v;", "`vector::at`"),
+        ("v.push_back(i);", "#include <vector>\nstd::vector<int> v;", "`vector::push_back`"),
         ("std::cout << a[i];", "#include <iostream>", "operator<<"),
         ("a[i] = both->x;", "struct A { int x; }; struct B : virtual A {} *both;", "base `A` of `B`"),
         ("a[i] = Noisy().get();", "int n; struct Noisy { ~Noisy() { n++; } int get(); };", "temporary"),
