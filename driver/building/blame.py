@@ -1,16 +1,26 @@
 """Whose fault it is when host text does not compile: the program's, a directive's, or ours."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ...model.findings import Code, Finding
+from ...model.findings import Code, Finding, unsupported
+from ...model.span import Language
 from ..errors import our_fault
 from ..rendering.source_text import SourceText
 from ..sources import Source
 from ..workspace import Workspace
 from .plain_compiler import reading_flags, spelled
 from .translation import Translated
+
+_CUDA_FORTRAN = re.compile(
+    r"""\s*(use\W+(cudafor|cudadevice|cooperative_groups)\b
+        |attributes\s*\((global|device|host)\b
+        |[^!'"]*,\s*(device|managed|pinned|constant|shared)\s*(,.*)?::
+        |[^!'"]*<<<.*>>>)""",
+    re.IGNORECASE | re.VERBOSE,
+)
 
 
 def true_causes(
@@ -20,12 +30,24 @@ def true_causes(
     faults = translated.faults
     if _compiles_as_written(translated.source, module_folders, workspace):
         return list(faults) or _in_directives(errors, workspace)
+    if cuda := _cuda_fortran(errors, translated.source, workspace):
+        return [cuda]
     # Source that the host compiler rejects is wrong, rather than unsupported.
     certain = [fault for fault in faults if fault.code is not Code.UNSUPPORTED]
     if any(fault.code is Code.COMPILE_ERROR for fault in certain):
         return certain
     blamed = {(fault.span.file, fault.span.line) for fault in certain}
     return [*certain, *(error for error in errors if (error.span.file, error.span.line) not in blamed)]
+
+
+def _cuda_fortran(errors: Sequence[Finding], source: Source, workspace: Workspace) -> Finding | None:
+    """gfortran sees only bad syntax in it, and the errors that follow are its echoes."""
+    text = SourceText([workspace.folder])
+    for error in errors if source.language is Language.FORTRAN else ():
+        if _CUDA_FORTRAN.match(text.line(error.span) or ""):
+            help = "put it under `#ifdef _CUDA`; data clauses and `deviceptr` can take the place of `device` data"
+            return unsupported("CUDA Fortran", replace(error.span, column=0), help).finding
+    return None
 
 
 def _compiles_as_written(source: Source, module_folders: Sequence[Path], workspace: Workspace) -> bool:

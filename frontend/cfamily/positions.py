@@ -41,7 +41,7 @@ class SourceMap:
                 self._add_marker(line.start(), int(marker[1]), marker[2], marker[3].split())
 
     def _add_marker(self, offset: int, line: int, quoted: str, flags: list[str]) -> None:
-        file = re.sub(r"\\(.)", r"\1", quoted)
+        file = _shortest_name(re.sub(r"\\(.)", r"\1", quoted))
         self._marker_offsets.append(offset)
         self._markers.append(_Marker(line - 1 - bisect_right(self._line_starts, offset), file, quoted))
         if "1" in flags and "3" in flags:
@@ -119,6 +119,14 @@ class SourceMap:
             text = Path(file).read_text("utf-8-sig", errors="replace") if os.path.isfile(file) else ""
             self._lines[file] = text.split("\n")
         return self._lines[file]
+
+
+def _shortest_name(file: str) -> str:
+    """Headers that include each other by `../` reach one file by many long names."""
+    if "/../" not in file:
+        return file
+    short = os.path.normpath(file)
+    return short if os.path.realpath(short) == os.path.realpath(file) else file
 
 
 def _continues(offset: int, origin: Span, next_offset: int, span: Span) -> bool:

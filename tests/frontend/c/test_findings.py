@@ -117,3 +117,12 @@ def test_nesting_past_the_limit_is_refused(translate_text, statement):
     [(code, line, message)] = findings_of(translate_text(in_function(f"#pragma acc serial\n{statement}")))
     assert (code, line) == ("unsupported", 4)
     assert "deep" in message
+
+
+def test_a_header_is_named_by_its_shortest_path(translate_text):
+    files = {
+        "a/a.h": '#include "../b/b.h"\n',
+        "b/b.h": "#pragma acc nonsense\n",
+        "main.c": '#include "a/a.h"\n',
+    }
+    assert [finding.span.file for finding in translate_text(files).unit.findings] == ["b/b.h"]

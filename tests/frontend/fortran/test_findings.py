@@ -146,3 +146,11 @@ def test_broken_input_gets_a_message(translate_text, files, words):
 def test_invalid_fortran_in_a_region_gets_the_compilers_message(emulate):
     (finding,) = emulate("!$acc serial\ni = len(3)\n!$acc end serial\nend\n", ".f90").findings
     assert (finding.code, finding.span.line) == ("compile-error", 2)
+
+
+@pytest.mark.parametrize(
+    "line", ["use cudafor", "real, device, allocatable :: x(:)", "call add<<<1, 32>>>()"]
+)
+def test_cuda_fortran_is_named(emulate, line):
+    (finding,) = emulate(f"program p\n{line}\nend\n", ".f90").findings
+    assert (finding.code, finding.span.line, finding.message[:12]) == ("unsupported", 2, "CUDA Fortran")
