@@ -76,7 +76,7 @@ WITHOUT_EFFECT = re.compile(
         |large_arrays|frame|smart|smartalloc|safeptr|prof|llvm|dalign|stack_arrays|allocatable|inform|list
         |neginfo|keepasm|dwarf\d|chkstk|chkfpstk|depchk|idiom|movnt|scalarsse|standard|fpmisalign|zerotrip
         |iomutex|concur|extract|func32|builtin|m128|anno|r8intrinsics|unixlogical|rpath|main)([=:].*)?
-    |-Mfma|-Mnobounds|-Mbackslash|-Mnorecursive|-Mnodclchk|-Mnor8|-Mnosecond_underscore|-Mschar|-Mnoinfo
+    |-Mcray=pointer|-Mfma|-Mnobounds|-Mbackslash|-Mnorecursive|-Mnodclchk|-Mnor8|-Mnosecond_underscore|-Mschar|-Mnoinfo
     |--(diag_\w+|display_error_number|(no_)?restrict|(no_)?exceptions|gnu|no_warnings)([= ].*)?
     |-f(no-)?(lto|offload|opt-info|sanitize|whole-program|fat-lto|openacc-dim|diagnostics-color)[\w-]*(=.*)?
     |-fomit-frame-pointer|-static-lib[\w+]+
@@ -89,6 +89,7 @@ REACHING_THE_LINKER = re.compile(r"-f(no-)?openmp|-pthread|-pg|--coverage|-fprof
 # Our own CUDA runtime is always linked, and the vendor's Fortran runtime is gfortran's here.
 LIBRARY_EQUIVALENTS = {
     **dict.fromkeys(("-lcudart", "-lcudart_static", "-lcuda", "-static-nvidia", "-Bstatic_pgi"), ()),
+    **dict.fromkeys(("-lnvToolsExt", "-lnvtx3interop"), ()),
     **dict.fromkeys(("-c++libs", "-pgc++libs"), ("-lstdc++",)),
     **dict.fromkeys(("-fortranlibs", "-pgf90libs", "-pgf77libs"), ("-lgfortran",)),
     "-Bstatic": ("-Wl,-Bstatic",),

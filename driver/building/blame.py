@@ -45,7 +45,7 @@ def _cuda_fortran(errors: Sequence[Finding], source: Source, workspace: Workspac
     text = SourceText([workspace.folder])
     for error in errors if source.language is Language.FORTRAN else ():
         if _CUDA_FORTRAN.match(text.line(error.span) or ""):
-            help = "put it under `#ifdef _CUDA`; data clauses and `deviceptr` can take the place of `device` data"
+            help = "put it under `#ifdef _CUDA`, or use data clauses and `deviceptr` in its place"
             return unsupported("CUDA Fortran", replace(error.span, column=0), help).finding
     return None
 

@@ -35,6 +35,8 @@ def link_command(
         *("-Wl,--push-state,--no-as-needed", str(shim / support.SHIM), "-Wl,--pop-state"),
         *line,
         *support.link_flags(shim, modules, workspace.configuration.checks),
+        # The vendor links OpenMP's library unasked, and programs time themselves with `omp_get_wtime`.
+        "-Wl,--push-state,--as-needed,-lgomp,--pop-state",
         *(["-lstdc++"] if leader is Language.FORTRAN and Language.CPP in languages else []),
     ]
 

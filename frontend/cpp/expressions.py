@@ -303,10 +303,9 @@ def _conditional(scope: Scope, node: Node) -> Expression:
     test, *sides = node.operands
     if_true, if_false = (scope.expression(side) for side in sides)
     if (if_true.type == VOID) != (if_false.type == VOID):  # one side throws
-        value, outcomes = (
-            (if_true, (NOTHING, if_false)) if if_false.type == VOID else (if_false, (if_true, NOTHING))
-        )
-        return Binary(",", Conditional(condition(scope, test), *outcomes, VOID), value, value.type)
+        value = if_true if if_false.type == VOID else if_false
+        then, otherwise = (NOTHING if side is value else side for side in (if_true, if_false))
+        return Binary(",", Conditional(condition(scope, test), then, otherwise, VOID), value, value.type)
     if node.type.is_array:
         if_true, if_false = decay(if_true), decay(if_false)
     type: Type = (

@@ -53,3 +53,18 @@ def test_copies_events_and_errors(emulate):
         "out of memory",
         "no error",
     ]
+
+
+def test_a_program_may_time_itself_and_mark_ranges_with_no_library_named(emulate):
+    program = """#include <cuda_profiler_api.h>
+    #include <nvtx3/nvToolsExt.h>
+    #include <omp.h>
+    #include <stdio.h>
+    int main(void) {
+        double start = omp_get_wtime();
+        nvtxRangePush("outer");
+        int level = nvtxRangePush("inner");
+        printf("%d %d %d %d\\n", level, nvtxRangePop(), cudaProfilerStop(), omp_get_wtime() >= start);
+    }
+    """
+    assert emulate(program).stdout == "1 1 0 1\n"

@@ -1,0 +1,2 @@
+/* Where newer toolkits keep this header. */
+#include "../nvToolsExt.h"
