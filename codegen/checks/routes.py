@@ -212,11 +212,17 @@ class Router:
 def leads_to_temporary(node: Any) -> bool:
     """Whether an address could be that of a temporary, as the result of `std::max(a, 1)` may be."""
     match node:
-        case AddressOf(operand) if not isinstance(operand, Place):
+        case AddressOf(operand) if not isinstance(_whole_of(operand), Place):
             return True
         case Element(base):
             return leads_to_temporary(base)
     return any(map(leads_to_temporary, children(node)))
+
+
+def _whole_of(part: Expression) -> Expression:
+    while isinstance(part, Member | Element) and not isinstance(part.base.type, Pointer | Descriptor):
+        part = part.base
+    return part
 
 
 def _address_of(place: Expression) -> Expression:

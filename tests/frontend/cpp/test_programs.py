@@ -131,3 +131,29 @@ def test_a_function_that_may_throw_runs_until_it_does(emulate):
     report = emulate(program, ".cpp")
     assert (report.status, report.stdout) == ("failed", "4\nmain.cpp:3: device code threw an exception\n")
     assert [(finding.code, finding.span.line) for finding in report.findings] == [("nonportable", 3)]
+
+
+def test_expression_templates_keep_their_temporaries(matches_serial):
+    program = """#include <cstdio>
+        template <class E> struct Term { const E &self() const { return static_cast<const E &>(*this); } };
+        struct View : Term<View> {
+            double *p;
+            View(double *p) : p(p) {}
+            double operator[](int i) const { return p[i]; }
+        };
+        template <class L, class R> struct Sum : Term<Sum<L, R>> {
+            L l; R r;
+            Sum(L l, R r) : l(l), r(r) {}
+            double operator[](int i) const { return l[i] + r[i]; }
+        };
+        template <class L, class R> Sum<L, R> operator+(const Term<L> &l, const Term<R> &r) {
+            return Sum<L, R>(l.self(), r.self());
+        }
+        int main() {
+            double a[2] = {1, 2};
+            #pragma acc serial copy(a)
+            { View v(a); a[0] = (v + v + v)[1]; }
+            std::printf("%g\\n", a[0]);
+        }
+    """
+    matches_serial(program, ".cpp")
