@@ -124,6 +124,9 @@ def storage_type(file: FileState, symbol: Symbol) -> Type:
     rank = symbol_rank(file, symbol)
     if not rank:
         return Pointer(element) if symbol.is_indirect else element
+    if symbol.shape and symbol.shape.text == "..":
+        help = "put the construct in an arm of `select rank`"
+        raise unsupported(f"the assumed-rank array `{symbol.name}` in device code", symbol.span, help)
     if element == ANY_LENGTH:
         raise unsupported(f"the array `{symbol.name}`, of strings with no constant length,", symbol.span)
     if dimensions := constant_dimensions(file, symbol):

@@ -18,13 +18,14 @@ from .data_types import element_type, symbol_rank
 from .designators import Designated, designate
 from .intrinsics_address import ADDRESS, ADDRESS_SUBROUTINES
 from .intrinsics_array import ARRAY, HOST_ONLY, SUBROUTINES
+from .intrinsics_ieee import IEEE
 from .intrinsics_inquiry import INQUIRY
 from .intrinsics_numeric import NUMERIC
 from .intrinsics_reduction import REDUCTION
 from .intrinsics_string import STRING
 from .values import ArrayValue, Value
 
-_FUNCTIONS = NUMERIC | INQUIRY | STRING | REDUCTION | ARRAY | ADDRESS
+_FUNCTIONS = NUMERIC | INQUIRY | STRING | REDUCTION | ARRAY | ADDRESS | IEEE
 _SUBROUTINES = SUBROUTINES | ADDRESS_SUBROUTINES
 
 

@@ -23,6 +23,22 @@ _OPENACC = (
     " acc_async_noval=-1, acc_async_sync=-2, acc_async_default=-3, openacc_version=202211"
 )
 
+# With gfortran's numbers, since the host may pass one.
+IEEE_CLASSES = {
+    "signaling_nan": 1,
+    "quiet_nan": 2,
+    "negative_inf": 3,
+    "negative_normal": 4,
+    "negative_denormal": 5,
+    "negative_subnormal": 5,
+    "negative_zero": 6,
+    "positive_zero": 7,
+    "positive_denormal": 8,
+    "positive_subnormal": 8,
+    "positive_normal": 9,
+    "positive_inf": 10,
+}
+
 
 def _integers(constants: str) -> str:
     return f"integer(4), parameter :: {constants}"
@@ -41,7 +57,13 @@ _DECLARATIONS = {
         "type(c_ptr), parameter :: c_null_ptr = c_ptr(0)",
     ],
     "iso_fortran_env": [_integers(_ENVIRONMENT)],
-    "ieee_arithmetic": [],
+    "ieee_arithmetic": [
+        *("type ieee_class_type", "integer(4) :: hidden", "end type"),
+        *(
+            f"type(ieee_class_type), parameter :: ieee_{name} = ieee_class_type({number})"
+            for name, number in IEEE_CLASSES.items()
+        ),
+    ],
     "ieee_exceptions": [],
     "ieee_features": [],
     "omp_lib": [_integers("omp_lock_kind=4, omp_nest_lock_kind=8, omp_sched_kind=4")],
