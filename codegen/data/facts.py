@@ -13,7 +13,14 @@ from ...model.types import Descriptor, Pointer, Type, is_scalar
 from ...model.unit import Region, Site
 from ...model.words import Construct, Word
 from ..analysis.accesses import Access, Accesses
-from ..analysis.annotations import Reduced, privates_around, root_of, selections_of
+from ..analysis.annotations import (
+    Reduced,
+    privates_around,
+    privates_of,
+    reductions_of,
+    root_of,
+    selections_of,
+)
 from ..analysis.flow import flow_of
 from ..analysis.invariance import Invariance
 from ..analysis.locations import Index, Location, takes_in
@@ -125,8 +132,18 @@ class RegionFacts:
             around = privates_around(access.context)
             if not any(self._takes_in(selection, access.location) for selection in (*own, *around)):
                 found.setdefault(access.location.root, []).append(access)
+        into_privates = {
+            id(selection)
+            for outer in self.loops
+            for private in privates_of(outer)
+            for inner in walk(outer.body)
+            if isinstance(inner, Loop)
+            for _, selection in reductions_of(inner)
+            if selection.place == private.place
+        }
         for clause, selection in self.all_selections:
-            for access in self._reduced(selection) if clause.word is Word.REDUCTION else ():
+            is_shared = clause.word is Word.REDUCTION and id(selection) not in into_privates
+            for access in self._reduced(selection) if is_shared else ():
                 if access.location.root is root_of(selection):
                     found.setdefault(access.location.root, []).append(access)
         return found

@@ -141,3 +141,21 @@ def test_a_store_past_both_the_array_and_its_mapping_counts_once(emulate):
     program = "real a(8)\n!$acc parallel loop copyout(a)\ndo i = 1, 11\na(i) = i\nend do\nend\n"
     [finding] = alarms(emulate(program, ".f90"))
     assert (finding.code, finding.element, finding.count) == ("out-of-bounds", "a(9)", 3)
+
+
+def test_a_reduction_into_a_private_scalar_is_not_meant_for_the_host(emulate):
+    program = """
+    int main(void) {
+        int sums[3], sum = 0;
+    #pragma acc parallel loop gang private(sum)
+        for (int i = 0; i < 3; i++) {
+            sum = 0;
+    #pragma acc loop vector reduction(+:sum)
+            for (int j = 0; j < 8; j++) sum += i;
+            sums[i] = sum;
+        }
+        return sum + sums[0];
+    }
+    """
+    report = emulate(program)
+    assert (report.status, alarms(report)) == ("ok", [])
