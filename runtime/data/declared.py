@@ -25,6 +25,8 @@ def declare(device: DataEnvironment, site: SitePlan, values: Sequence[Value]) ->
             continue
         _add_static_part(device, item, cause, data, values)
         is_allocated = site.lifetime is Lifetime.ALLOCATE or data.variable.form is Form.ALLOCATABLE
+        if _is_linked(device, data):
+            continue
         if data.address and (is_allocated or (data.is_c_pointer and item.ranges)):
             _add_target(device, _claim(device, item, cause, data, values), data)
 
@@ -33,6 +35,8 @@ def follow_reallocation(device: DataEnvironment, cause: Cause, data: HostData) -
     """Assignment and MOVE_ALLOC allocate with no statement to mark, so a directive is the first to notice."""
     descriptor = device.table.overlapping(data.holder)
     if not descriptor or descriptor.tenure is not Tenure.DECLARED or not data.address:
+        return
+    if _is_linked(device, data):
         return
     if descriptor.cause.data and descriptor.cause.data.variable.element:
         return  # a member of a declared derived type, which the program maps itself
@@ -48,6 +52,12 @@ def follow_reallocation(device: DataEnvironment, cause: Cause, data: HostData) -
     elif cause.item and not cause.item.implicit and cause.item.clause in CREATING:
         return  # the clause will see to it, and must not find the data present
     _add_target(device, claim, data)
+
+
+def _is_linked(device: DataEnvironment, data: HostData) -> bool:
+    """Under `link` only the descriptor is on the device, and data clauses bring its target."""
+    descriptor = device.table.overlapping(data.holder) if data.holder else None
+    return descriptor is not None and descriptor.cause.action == Word.LINK
 
 
 def _claim(
@@ -78,6 +88,8 @@ def _add_static_part(
         return
     device.globals[data.variable.link_name] = data.holder if is_indirect else data.address
     claim = pointer_itself(item.clause, cause) if is_indirect else _claim(device, item, cause, data, values)
+    if is_indirect and claim.word is Word.LINK:
+        claim.word = Word.CREATE
     _add_for_good(device, claim, data.variable.is_constant)
 
 

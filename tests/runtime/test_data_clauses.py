@@ -140,3 +140,29 @@ def test_deep_copy(matches_serial):
 def test_shared_memory_needs_no_clauses(matches_serial, mode, last):
     report = matches_serial(LIST, options=(f"-gpu=mem:{mode}", f"-DLAST={last}"))
     assert "head" not in [transfer.variable for transfer in report.transfers]
+
+
+def test_a_linked_allocatable_is_brought_by_data_clauses(matches_serial):
+    program = """
+    module tables
+      real, allocatable :: table(:)
+      !$acc declare link(table)
+    contains
+      real function entry(i)
+        !$acc routine seq
+        entry = table(i)
+      end function
+    end module
+    use tables
+    allocate(table(3))
+    do round = 1, 2
+      table = round
+      !$acc serial copyin(table) copyout(x)
+      x = table(1) + entry(2)
+      !$acc end serial
+      print *, x
+    end do
+    deallocate(table)
+    end
+    """
+    matches_serial(program, ".f90")
