@@ -105,7 +105,7 @@ class Implier:
         found = []
         for access in accesses:
             steps = access.location.steps
-            if len(steps) <= step and step > 0 and isinstance(steps[-1], Index) and not access.location.deep:
+            if not access.location.deep and 0 < len(steps) <= step and isinstance(steps[-1], Index):
                 continue  # reads only the table of rows
             index = steps[step] if step < len(steps) else None
             if not isinstance(index, Index) or not index.subscripts:

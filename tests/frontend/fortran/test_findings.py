@@ -154,3 +154,18 @@ def test_invalid_fortran_in_a_region_gets_the_compilers_message(emulate):
 def test_cuda_fortran_is_named(emulate, line):
     (finding,) = emulate(f"program p\n{line}\nend\n", ".f90").findings
     assert (finding.code, finding.span.line, finding.message[:12]) == ("unsupported", 2, "CUDA Fortran")
+
+
+def test_a_missing_routine_may_be_given_an_object_whose_member_the_region_uses(emulate):
+    program = """
+    type box
+      real, allocatable :: x(:)
+    end type
+    type(box) :: b
+    !$acc serial
+    b%x(1) = far(b)
+    !$acc end serial
+    end
+    """
+    report = emulate({"main.f90": program, "far.f90": "real function far(b)\nend\n"})
+    assert [finding.code for finding in report.findings] == ["missing-routine"]
