@@ -18,7 +18,10 @@ def compile_flags(language: Language) -> tuple[str, ...]:
     )
     if language is Language.FORTRAN:
         return flags
-    no_builtins = (f"-fno-builtin-{name}" for name in ("memset", "memcpy", "memmove"))
+    no_builtins = (
+        f"-fno-builtin-{name}"
+        for name in ("memset", "memcpy", "memmove", "bzero", "strcpy", "strncpy", "strcat")
+    )
     return (*flags, "-U__SANITIZE_THREAD__", "-U_FORTIFY_SOURCE", "-Wno-tsan", *no_builtins)
 
 

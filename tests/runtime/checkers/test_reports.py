@@ -159,3 +159,36 @@ def test_a_reduction_into_a_private_scalar_is_not_meant_for_the_host(emulate):
     """
     report = emulate(program)
     assert (report.status, alarms(report)) == ("ok", [])
+
+
+REFILLED = {
+    ".f90": """
+    real :: w(40) = 0, zeros(40) = 0
+    call spoil(); w = eoshift(zeros, 1); print *, w(2)
+    call spoil(); w = pack(zeros, zeros < 1); print *, w(2)
+    call spoil(); w = unpack(zeros, zeros < 1, 0.); print *, w(2)
+    contains
+    subroutine spoil()
+      !$acc kernels create(w)
+      w = 1
+      !$acc end kernels
+    end subroutine
+    end
+    """,
+    ".cpp": """
+    #include <sstream>
+    int main() {
+        double w[2] = {};
+    #pragma acc serial create(w)
+        w[0] = 1;
+        std::istringstream("0") >> w[0];
+        return w[0];
+    }
+    """,
+}
+
+
+@pytest.mark.parametrize("suffix", REFILLED)
+def test_a_library_may_refill_scratch_data_with_the_values_that_it_had(emulate, suffix):
+    report = emulate(REFILLED[suffix], suffix)
+    assert (report.status, alarms(report)) == ("ok", [])
