@@ -15,6 +15,15 @@ typedef struct {
     Mirror *mirror;
 } MirrorEntry;
 
+/* Stands in for the fingerprint of a line that the host has written a part of. */
+typedef struct {
+    Address line;
+    Bits bytes; /* those that stayed suspect */
+    uint64_t hash;
+} Remnant;
+
+enum { REMNANTS = 4 };
+
 /* A mapping. Once its device copy is gone, it stays as a ghost if the host was left with bad bytes. */
 struct Mirror {
     Range range; /* on the host */
@@ -36,6 +45,7 @@ struct Mirror {
     /* For each line, a hash of the host bytes from when they became suspect, or 0. If it changes, code that
      * we did not compile has written them. */
     uint32_t *fingerprints;
+    Remnant remnants[REMNANTS]; /* by line number */
 };
 
 typedef struct {
@@ -91,6 +101,7 @@ void note_host_read(Mirror *mirror);
 void drop_mirror(Mirror *mirror);
 void take_fingerprints(Mirror *mirror, Range host);
 void drop_fingerprints(Mirror *mirror, Range host);
+void keep_remnant(Mirror *mirror, Address host);
 bool was_written_unseen(const Mirror *mirror, Address host);
 Range fingerprinted_line(const Mirror *mirror, Address host);
 

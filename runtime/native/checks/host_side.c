@@ -139,14 +139,31 @@ static Address outdate_ahead(Address from) {
     return end_of(ahead);
 }
 
+static void excuse_if_written_unseen(Mirror *mirror, Address host) {
+    if (was_written_unseen(mirror, host)) excuse(fingerprinted_line(mirror, host));
+}
+
+/* For the lines that a store covers in part, where they have suspect bytes. */
+static void at_edges(Range range, void (*act)(Mirror *, Address)) {
+    Address edges[] = {range.start, end_of(range) - 1};
+    for (int side = 0; side <= (edges[0] / LINE != edges[1] / LINE); side++) {
+        if (!leaf_of(edges[side]) || !marked(host_marks(edges[side] & -LINE, LINE), SUSPECT)) continue;
+        EACH_MIRROR(mirror, ((Range){edges[side], 1})) act(mirror, edges[side]);
+    }
+}
+
+/* A lone store, as to a boundary, must not hide that a library fills the rest of its line, before or after. */
 void host_writes(Range range, const void *caller) {
     if (find_host_mark(range, CLEAN) == end_of(range) || holds_shadow_lock()) return;
     lock_shadow();
     check_rivals(&(Actor){caller, NO_POINT, 0, NULL}, host_footprints, range, true);
+    Address *expected = &next_stores[(Address)caller % STORE_STREAMS];
+    bool is_lone = range.start != *expected;
+    if (is_lone) at_edges(range, excuse_if_written_unseen);
     outdate_copies(range, NULL, caller);
     clear_host(range);
-    Address *expected = &next_stores[(Address)caller % STORE_STREAMS];
-    *expected = range.start == *expected ? outdate_ahead(end_of(range)) : end_of(range);
+    if (is_lone) at_edges(range, keep_remnant);
+    *expected = is_lone ? end_of(range) : outdate_ahead(end_of(range));
     unlock_shadow();
 }
 

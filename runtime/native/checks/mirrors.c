@@ -23,6 +23,18 @@ static uint32_t present_fingerprint(const Mirror *mirror, Address host) {
     return hash_bytes((void *)line.start, line.size) | 1;
 }
 
+static uint64_t hash_of_part(Range line, Bits bytes) {
+    char part[LINE] = {0};
+    for (; bytes; bytes &= bytes - 1) part[first_bit(bytes)] = ((const char *)line.start)[first_bit(bytes)];
+    return hash_bytes(part, LINE);
+}
+
+void keep_remnant(Mirror *mirror, Address host) {
+    Range line = fingerprinted_line(mirror, host);
+    Bits bytes = marked(host_marks(line.start, line.size), SUSPECT);
+    if (bytes) mirror->remnants[host / LINE % REMNANTS] = (Remnant){line.start, bytes, hash_of_part(line, bytes)};
+}
+
 void take_fingerprints(Mirror *mirror, Range host) {
     for (Address at = host.start & -LINE; at < end_of(host); at += LINE)
         if (!*fingerprint_of(mirror, at)) *fingerprint_of(mirror, at) = present_fingerprint(mirror, at);
@@ -31,11 +43,16 @@ void take_fingerprints(Mirror *mirror, Range host) {
 void drop_fingerprints(Mirror *mirror, Range host) {
     for (Address at = host.start & -LINE; at < end_of(host); at += LINE)
         if (*fingerprint_of(mirror, at)) *fingerprint_of(mirror, at) = 0;
+    for (Remnant *remnant = mirror->remnants; remnant < mirror->remnants + REMNANTS; remnant++)
+        if (remnant->line >= (host.start & -LINE) && remnant->line / LINE <= (end_of(host) - 1) / LINE) remnant->line = 0;
 }
 
 bool was_written_unseen(const Mirror *mirror, Address host) {
     uint32_t taken = *fingerprint_of(mirror, host);
-    return taken && taken != present_fingerprint(mirror, host);
+    if (taken) return taken != present_fingerprint(mirror, host);
+    Range line = fingerprinted_line(mirror, host);
+    const Remnant *remnant = &mirror->remnants[host / LINE % REMNANTS];
+    return remnant->line == line.start && remnant->hash != hash_of_part(line, remnant->bytes);
 }
 
 static Mirror *new_mirror(Range range, long label, size_t element_size) {

@@ -192,3 +192,24 @@ REFILLED = {
 def test_a_library_may_refill_scratch_data_with_the_values_that_it_had(emulate, suffix):
     report = emulate(REFILLED[suffix], suffix)
     assert (report.status, alarms(report)) == ("ok", [])
+
+
+BOUNDARY = """#include <stdio.h>
+int main(void) {
+    _Alignas(64) double w[8] = {0};
+    double sum = 0;
+    for (int round = 0; round < 3; round++) {
+#pragma acc serial create(w)
+        for (int i = 0; i < 8; i++) w[i] = -1;
+        if (round != 1) w[0] = w[7] = 0;
+        if (round != 2) sscanf(round ? "2" : "1", "%lf", &w[1]);
+        if (round == 1) w[0] = 0;
+        if (round != 2) sum += w[1];
+        if (round == 2) sum += w[1];
+    }
+}
+"""
+
+
+def test_a_store_to_a_boundary_does_not_hide_what_a_library_wrote_beside_it(emulate):
+    assert [(f.code, f.span.line) for f in alarms(emulate(BOUNDARY))] == [("stale-host-read", 12)]
