@@ -7,7 +7,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from ...model.expressions import Dereference, Element, Expression, Member, Name, Place, Variable
+from ...model.expressions import Dereference, Describe, Element, Expression, Member, Name, Place, Variable
 from ...model.traversal import walk
 from ..analysis.locations import holds_addresses
 
@@ -57,6 +57,8 @@ def path_of(place: Expression, origins: Origins) -> Path:
             return path_of(base, origins).indexed(len(subscripts))
         case Dereference(pointer):
             return path_of(pointer, origins)
+        case Describe(address):  # its bounds may come from dummies, which are pointers too
+            return _leading_path(address, origins)
     return _leading_path(place, origins)
 
 

@@ -213,3 +213,20 @@ int main(void) {
 
 def test_a_store_to_a_boundary_does_not_hide_what_a_library_wrote_beside_it(emulate):
     assert [(f.code, f.span.line) for f in alarms(emulate(BOUNDARY))] == [("stale-host-read", 12)]
+
+
+def test_a_cray_pointee_is_named_by_its_pointer(emulate):
+    program = """
+    !$acc serial
+    call clear(4, 8_8)
+    !$acc end serial
+    end
+    subroutine clear(n, address)
+      !$acc routine seq
+      integer(8) :: address
+      pointer(start, work(n))
+      start = address
+      work(2) = 0
+    end
+    """
+    assert [(f.code, f.variable) for f in alarms(emulate(program, ".f90"))] == [("illegal-address", "start")]
