@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ...model.expressions import Constant, Expression, Intrinsic
+from ...model.expressions import Compound, Constant, Expression, Intrinsic
 from ...model.findings import unsupported
 from ...model.span import Span
 from ...model.types import VOID, Integer, Real, Record
@@ -11,7 +11,7 @@ from ..cfamily.library import library_call, stop_for_exception
 from . import lifetimes, objects
 from .invocation import argument_values, invoke, takes_object
 from .libclang import FUNCTIONS, Node
-from .places import address_of, coerce, dereference, viewed_as
+from .places import NOTHING, address_of, as_place, coerce, dereference, viewed_as
 from .scope import Scope
 
 # libclang treats these as built in, and never instantiates their bodies.
@@ -33,6 +33,8 @@ def lower_call(scope: Scope, node: Node) -> Expression:
     if is_provided and (value := _library_call(scope, node, function, span)) is not None:
         return value
     object, arguments = _receiver(scope, node, function)
+    if object is not None and function.kind == "CXXDestructor" and not function.is_virtual:
+        return Compound(lifetimes.destroy(scope, as_place(object, span), span), NOTHING)
     values = argument_values(scope, function, arguments, span)
     if object is not None and function.copies and function.is_defaulted:
         return lifetimes.assign(scope, object, values[0], span)

@@ -130,6 +130,8 @@ def _unexposed(scope: Scope, node: Node) -> Expression:
             return _cast(scope, node, scope.expression(operand))
         case [] if node.type.kind in ("Pointer", "Record", "Complex", "Void"):
             return objects.zero(scope.type(node.type, node))
+        case [source, _] if node.type.is_array:  # the copy that `auto [x, y] = array` makes
+            return scope.expression(source)
         case [left, _, _, right]:  # GNU's `left ?: right`
             value = scope.expression(left)
             if is_pure(value):

@@ -1,7 +1,7 @@
 """Making objects: initializer lists and constructors."""
 
 from collections import deque
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from ...model.expressions import (
     Aggregate,
@@ -129,6 +129,8 @@ def construct_members(
     for position, (part, field) in enumerate(lifetimes.subobjects(scope, object, span)):
         if position in given:
             body += () if stored else _store_part(part, given[position], span, is_base=field is None)
+        elif field and field.bit_width and any(word in ("=", "{") for word, _ in field.tokens):
+            raise unsupported(f"the default value of the bit-field `{field.name}` in device code", span)
         elif field and (initializer := field.initializer) and not (object.type.is_union and given):
             with scope.within(object):
                 body += store(part, initial_value(scope, initializer, field.type, part.type), span)
@@ -184,7 +186,11 @@ def construct(scope: Scope, node: Node, constructor: Node) -> Expression:
     values = argument_values(scope, constructor, node.arguments, span)
     if constructor.is_defaulted:
         return lifetimes.copy_of(scope, values[0], span)
-    constructor = _inherited(scope, constructor)
+    bases: list[Node] = []
+    if _is_inherited(constructor):
+        if not (original := next(_originals(scope, constructor, node.type.declaration), None)):
+            raise unsupported(f"this inherited constructor of `{type.name}` in device code", span)
+        constructor, bases = original
     lifetimes.refuse_temporaries(scope, constructor, None, values, span)
     callee = scope.callee(constructor, span)
     routine = callee.routine if callee.may_inline and constructor.parent == node.type.declaration else None
@@ -193,27 +199,40 @@ def construct(scope: Scope, node: Node, constructor: Node) -> Expression:
 
     def steps(object: Expression) -> Body:
         call = lifetimes.call_statement(invoke(scope, constructor, object, values, span), span)
-        if constructor.parent == node.type.declaration:
-            return call
-        return call + construct_members(scope, object, {0: NOTHING}, span, stored=True)
+        return call + _construct_around(scope, object, bases, span)
 
     return _made(type, None, span, steps)
 
 
-def _inherited(scope: Scope, constructor: Node) -> Node:
-    """For a constructor that `using Base::Base` made, the base's own."""
+def _is_inherited(constructor: Node) -> bool:
+    """Whether `using Base::Base` made it. libclang shows none of what such a one does."""
     body = (constructor.definition or constructor).body
-    if constructor.parent is None or body is None or next(body.tokens, ("{", 0))[0] == "{":
-        return constructor
-    wanted = [parameter.type.spelling for parameter in constructor.arguments]
-    for base in scope.program.classes.bases(constructor.parent)[:1]:
-        for method in scope.program.classes.methods(base.record) if base.record else ():
-            if (
-                method.kind == "CXXConstructor"
-                and [each.type.spelling for each in method.arguments] == wanted
-            ):
-                return _inherited(scope, method)
-    return constructor
+    return body is not None and next(body.tokens, ("{", 0))[0] != "{"
+
+
+def _originals(scope: Scope, inherited: Node, record: Node) -> Iterator[tuple[Node, list[Node]]]:
+    """The constructor that an inherited one is named after, with the bases that lead to it."""
+
+    def signature(constructor: Node) -> list[str]:
+        return [constructor.name.partition("<")[0], *(each.type.spelling for each in constructor.arguments)]
+
+    for base in filter(None, (each.record for each in scope.program.classes.bases(record))):
+        for method in scope.program.classes.methods(base):
+            is_alike = method.kind == "CXXConstructor" and signature(method) == signature(inherited)
+            if is_alike and not _is_inherited(method):
+                yield method, [base]
+        yield from ((method, [base, *rest]) for method, rest in _originals(scope, inherited, base))
+
+
+def _construct_around(scope: Scope, object: Expression, bases: Sequence[Node], span: Span) -> Body:
+    """Initializes all but the last of these nested bases."""
+    if not bases:
+        return ()
+    base = scope.as_base(object, scope.types.record(bases[0]), span)
+    parts = enumerate(lifetimes.subobjects(scope, object, span))
+    done = {position: NOTHING for position, (part, field) in parts if not field and part.type is base.type}
+    inner = _construct_around(scope, base, bases[1:], span)
+    return inner + construct_members(scope, object, done, span, stored=True)
 
 
 def _has_parentheses(node: Node) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import takewhile
 
 from ...model.expressions import Constant, Name
 from ...model.findings import FindingError, invalid_directive, unsupported
@@ -38,6 +39,7 @@ from .program import Marker
 from .range_for import range_loop
 from .scope import Scope
 
+_Parts = list[tuple[Node, Body]]  # statements, each with what it was lowered to
 _LOOPS = ("ForStmt", "CXXForRangeStmt")
 
 
@@ -75,10 +77,9 @@ def _statement(scope: Scope, node: Node) -> Body:
             body, test = scoped(scope, children[0]), condition(scope, children[1])
             return (While(test, body, span, tests_first=False),) if body or evaluate(test) != 0 else ()
         case "SwitchStmt":
-            before = _sequence(scope, children[:-2])
-            return _after(
-                before, (Switch(scope.expression(children[-2]), scoped(scope, children[-1]), span),)
-            )
+            before = _lowered(scope, [*_ahead_of_switch(scope, node), *children[:-2]])
+            switch = Switch(scope.expression(children[-2]), scoped(scope, children[-1]), span)
+            return _after(scope, before, (switch,))
         case "CaseStmt":
             values = [int(child.evaluate() or 0) for child in children[:-1]]
             labels = (Case(value, span) for value in range(values[0], values[-1] + 1))
@@ -117,13 +118,18 @@ def scoped(scope: Scope, node: Node) -> Body:
 
 
 def _sequence(scope: Scope, nodes: Sequence[Node]) -> Body:
-    """Objects are destroyed on every way out, the last one first."""
-    parts = [(node, scope.statement(node)) for node in nodes]
-    rest: Body = ()
+    return _joined(scope, _lowered(scope, nodes), ())
+
+
+def _lowered(scope: Scope, nodes: Sequence[Node]) -> _Parts:
+    return [(node, scope.statement(node)) for node in nodes]
+
+
+def _joined(scope: Scope, parts: _Parts, rest: Body) -> Body:
+    """Objects live through the `rest`, and are destroyed on every way out, the last one first."""
     for node, body in reversed(parts):
-        for declaration in (
-            each for each in reversed(body) if node.kind == "DeclStmt" and isinstance(each, Declare)
-        ):
+        declares = node.kind in ("DeclStmt", "VarDecl")
+        for declaration in (each for each in reversed(body) if declares and isinstance(each, Declare)):
             variable = declaration.variable
             cleanup = lifetimes.destroy(scope, Name(variable, declaration.span), declaration.span)
             rest = lifetimes.with_cleanup(rest, cleanup, variable)
@@ -131,8 +137,10 @@ def _sequence(scope: Scope, nodes: Sequence[Node]) -> Body:
     return rest
 
 
-def _after(declarations: Body, statements: Body) -> Body:
-    return (Block(declarations + statements, declarations[0].span),) if declarations else statements
+def _after(scope: Scope, header: _Parts, statements: Body) -> Body:
+    if not any(body for _, body in header):
+        return statements
+    return (Block(_joined(scope, header, statements), scope.span(header[0][0])),)
 
 
 def _semicolons(node: Node) -> list[int]:
@@ -147,12 +155,30 @@ def _semicolons(node: Node) -> list[int]:
     return offsets
 
 
+def _ahead_of_switch(scope: Scope, node: Node) -> list[Node]:
+    """libclang leaves out the `int k = …` of `switch (int k = …; k)`, which only its uses lead to."""
+    ends = [] if node.is_library else _semicolons(node)
+    if not ends:
+        return []
+    inside = [offset for _, offset in takewhile(lambda token: token[1] < ends[0], node.tokens)][2:]
+    for named in filter(None, (each.referenced for each in node.walk() if each.kind == "DeclRefExpr")):
+        if (
+            inside
+            and named.kind == "VarDecl"
+            and named.start == inside[0]
+            and inside[-1] < named.end <= ends[0]
+        ):
+            return [named]
+    what = "this statement ahead of the condition of a `switch` in device code"
+    raise unsupported(what, scope.span(node), "put it before the `switch`")
+
+
 def _if(scope: Scope, node: Node) -> Body:
     children = node.children
     may_start_with_expression = len(children) > 2 and children[1].is_expression and not node.is_library
     skipped = int(not children[0].is_expression or (may_start_with_expression and bool(_semicolons(node))))
-    skipped += children[skipped].kind == "VarDecl"
-    before = _sequence(scope, children[:skipped])
+    skipped += children[0].kind == "VarDecl" and not node.is_library and bool(_semicolons(node))
+    before = _lowered(scope, children[:skipped][::-1])  # libclang gives the condition's variable first
     test, *branches = children[skipped:]
     value = condition(scope, test)
     known = evaluate(value)
@@ -161,18 +187,18 @@ def _if(scope: Scope, node: Node) -> Body:
         taken = branches[:1] if known else branches[1:]
         body = scoped(scope, taken[0]) if taken else ()
         has_scope = any(isinstance(each, Declare) for each in body)
-        return _after(before, (Block(body, scope.span(node)),) if has_scope else body)
+        return _after(scope, before, (Block(body, scope.span(node)),) if has_scope else body)
     then, otherwise = (*(scoped(scope, branch) for branch in branches), ())[:2]
-    return _after(before, (If(value, then, otherwise, scope.span(node)),))
+    return _after(scope, before, (If(value, then, otherwise, scope.span(node)),))
 
 
 def _while(scope: Scope, node: Node) -> Body:
     *declared, test, body = node.children
-    span, before = scope.span(node), _sequence(scope, declared)
+    span, before = scope.span(node), _lowered(scope, declared)
     if not before:
         return (While(condition(scope, test), scoped(scope, body), span),)
     leave = If(condition(scope, test), (), (Break(span),), span)
-    return (While(Constant(1, INT), (*before, leave, *scoped(scope, body)), span),)
+    return (While(Constant(1, INT), _joined(scope, before, (leave, *scoped(scope, body))), span),)
 
 
 def _return(scope: Scope, node: Node) -> Body:
@@ -200,9 +226,13 @@ def for_loop(scope: Scope, node: Node, annotation: Annotation | None) -> Body:
         loop = replace(loop, body=loop.body + scoped(scope, node.children[-1]))
     finally:
         scope.collapsed_loops = outside
+    header: _Parts = []
+    declared = (each for each in loop.initial if isinstance(each, Declare) and node.kind == "ForStmt")
+    if any(lifetimes.destroy(scope, Name(each.variable), each.span) for each in declared):
+        header, loop = [(node.children[0], loop.initial)], replace(loop, initial=())
     body, findings = lower_for(make_countable(loop) if loop.must_count else loop)
     scope.findings += findings
-    return body
+    return _after(scope, header, body)
 
 
 def _plain_loop(scope: Scope, node: Node, loop: ForLoop) -> ForLoop:

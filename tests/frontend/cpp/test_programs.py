@@ -157,3 +157,23 @@ def test_expression_templates_keep_their_temporaries(matches_serial):
         }
     """
     matches_serial(program, ".cpp")
+
+
+def test_declarations_and_calls_that_libclang_shows_in_part(matches_serial):
+    program = """#include <cstdio>
+        struct Plain { int x; };
+        int main() {
+            int a[2];
+            #pragma acc parallel loop
+            for (int i = 0; i < 2; ++i)
+                switch (int k = 3 * i + 1; k % 2) { case 0: a[i] = k; break; default: a[i] = -k; }
+            #pragma acc serial
+            {
+                auto [first, second] = a;
+                a[0] = second, a[1] = first;
+                Plain{first}.~Plain();
+            }
+            std::printf("%d %d\\n", a[0], a[1]);
+        }
+    """
+    matches_serial(program, ".cpp", options=("-std=c++17",))

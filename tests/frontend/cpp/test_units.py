@@ -76,6 +76,7 @@ def test_accessors_are_inlined_and_ranges_counted(translate_text):
     ("statement", "before", "words"),
     [
         ("if (a[i] < 0) throw 1;", "", "throwing an exception"),
+        ("switch (a[i] = 1; i) { default: break; }", "", "ahead of the condition"),
         ("try { a[i] = 1; } catch (...) {}", "", "catching exceptions"),
         ("a[i] = shape->area();", "struct Shape { virtual int area(); } *shape;", "virtual function `area`"),
         ("a[i] = (*f)(i);", "struct F { virtual int operator()(int); } *f;", "virtual function `operator()`"),
@@ -94,6 +95,12 @@ def test_what_a_device_cannot_do_is_refused_at_the_users_line(translate_text, st
     assert words in finding.message
     assert finding.span.file == "main.cpp"
     assert statement in program.splitlines()[finding.span.line - 1]
+
+
+def test_a_default_that_libclang_hides_is_not_dropped(translate_text):
+    program = region_of("Flags flags; a[i] = flags.on;", "struct Flags { int on : 2 = 1; };")
+    findings = all_findings(translate_text(program, ".cpp", ("-std=c++20",)).unit)
+    assert "bit-field `on`" in findings[0].message
 
 
 def test_all_faults_of_a_region_are_reported(translate_text):
