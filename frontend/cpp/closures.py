@@ -3,8 +3,9 @@
 from collections import defaultdict
 
 from ...model.expressions import Aggregate, Expression
+from ...model.types import Record
 from ..cfamily.stubs import HostEditor
-from . import objects, variables
+from . import lifetimes, objects, variables
 from .libclang import Node
 from .places import dereference
 from .program import Program
@@ -37,7 +38,10 @@ def _captured_value(scope: Scope, node: Node, field: Node) -> Expression:
     )
     if declaration.offset == field.offset and (initializer := declaration.initializer):
         return objects.initial_value(scope, initializer, field.type, lowered.type)
-    return scope.bind(variables.place_of(scope, declaration, uses[declaration]), field.type, lowered.type)
+    place = variables.place_of(scope, declaration, uses[declaration])
+    if isinstance(lowered.type, Record):
+        place = lifetimes.copy_of(scope, place, span)
+    return scope.bind(place, field.type, lowered.type)
 
 
 def pin_captures(program: Program, editor: HostEditor) -> None:

@@ -166,6 +166,11 @@ class Node:
         )
 
     @property
+    def is_tuple_element(self) -> bool:
+        """Whether a name of a structured binding gets its value from a call of `get`."""
+        return "std::tuple_element<" in self._raw.type.spelling
+
+    @property
     def result_type(self) -> CppType:
         return CppType(self._raw.type.get_canonical().get_result())
 

@@ -152,6 +152,9 @@ def _bind_parts(scope: Scope, declaration: Node) -> None:
     """The names of a structured binding, `auto [x, y] = point`."""
     names = [child for child in declaration.children if child.kind == "UnexposedDecl"]
     span, whole = scope.span(declaration), scope.variables[declaration.canonical]
+    if names[0].is_tuple_element and not declaration.type.referent.declaration.is_library:
+        what = f"a structured binding of `{declaration.type.referent.spelling}` in device code"
+        raise unsupported(what, span, "call its `get` for each part")
     parts = _parts(whole, len(names), span)
     for name, part in zip(names, parts, strict=True):
         scope.variables[name.canonical] = (

@@ -7,7 +7,7 @@ import pytest
 PROGRAMS = Path(__file__).parent / "programs"
 
 
-@pytest.mark.parametrize("name", ["expressions", "values", "library", "templates", "lambdas"])
+@pytest.mark.parametrize("name", ["expressions", "values", "library", "templates", "lambdas", "lifetimes"])
 def test_matches_serial(matches_serial, name):
     matches_serial((PROGRAMS / f"{name}.cpp").read_text(), ".cpp", rel=1e-6)
 

@@ -103,6 +103,15 @@ def test_a_default_that_libclang_hides_is_not_dropped(translate_text):
     assert "bit-field `on`" in findings[0].message
 
 
+def test_a_binding_through_get_is_not_taken_for_one_of_the_members(translate_text):
+    before = """#include <utility>
+    struct Swapped { int a, b; template <size_t I> int get() const { return I ? a : b; } } both;
+    template <> struct std::tuple_size<Swapped> { static const int value = 2; };
+    template <size_t I> struct std::tuple_element<I, Swapped> { using type = int; };"""
+    [finding] = all_findings(translate_text(region_of("auto [x, y] = both; a[i] = x;", before), ".cpp").unit)
+    assert "structured binding of `Swapped`" in finding.message
+
+
 def test_all_faults_of_a_region_are_reported(translate_text):
     unit = translate_text(region_of("if (i) throw 1;\nif (n) throw 2;"), ".cpp").unit
     assert [finding.span.line for finding in unit.findings] == [5, 6]

@@ -1,4 +1,4 @@
-// Objects that the head of a statement declares, and constructors that are inherited.
+// Objects that the head of a statement declares or a lambda captures, and constructors that are inherited.
 #include <cstdio>
 
 struct Guard {
@@ -8,6 +8,12 @@ struct Guard {
     explicit operator bool() const { return *count < 30; }
 };
 
+struct Counted {
+    int copies = 0;
+    Counted() {}
+    Counted(const Counted &other) : copies(other.copies + 1) {}
+};
+
 struct Sum { int x; Sum(int a, int b) : x(a + b) {} };
 struct Other { int o = 4; };
 struct Child : Sum { using Sum::Sum; int y = 3; };
@@ -15,7 +21,7 @@ struct Grandchild : Child { using Child::Child; int z = 5; };
 struct Mixed : Other, Sum { using Sum::Sum; };
 
 int main() {
-    int r[10] = {};
+    int r[11] = {};
     #pragma acc serial copy(r)
     {
         if (Guard g(r); r[0] > 0) r[1] = r[0];
@@ -26,6 +32,8 @@ int main() {
         Mixed m(1, 2);
         r[8] = 100 * g.x + 10 * g.y + g.z;
         r[9] = 10 * m.x + m.o;
+        Counted first;
+        r[10] = [first] { return first.copies; }();
     }
     for (int each : r) std::printf("%d\n", each);
 }
