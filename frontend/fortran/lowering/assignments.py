@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from ....model.expressions import Describe, Expression, Inquiry, Intrinsic, Name, Place
 from ....model.types import LONG, VOID, Array, Character, Descriptor, Pointer, Record, Type, size_of
+from ..names.scopes import Binding, DerivedType, Procedure
 from ..reading.excerpts import Excerpt
 from ..reading.parser import parse_expression, parse_reference
 from ..reading.syntax import Argument, Reference, Triplet
@@ -24,6 +25,7 @@ from .arithmetic import (
 from .calls import Callee, call_procedure, release
 from .constructors import default_value, stored_as, zero
 from .context import Context
+from .data_types import types_within
 from .designators import Designated, designate
 from .elemental import element_of, held, where
 from .expressions import defined_operation
@@ -43,10 +45,24 @@ def lower_assignment(context: Context, text: Excerpt, mask: ArrayValue | None = 
             raise context.unsupported("defined assignment under WHERE")
         call_procedure(context, Callee.of(procedure, context.span), [target, source])
         return
+    if any(map(_assigns_itself, types_within(context.file, target.argument.value.type))):
+        what = "assigning an object with a part that has its own defined assignment in device code"
+        raise context.unsupported(what, "assign its components one by one")
     if not mask and _is_local_allocatable(context, target.argument):
         _reallocate(context, target.argument, source.argument.value)
     else:
         assign(context, target.argument.value, source.argument.value, mask)
+
+
+def _assigns_itself(derived: DerivedType) -> bool:
+    """Whether the type binds an assignment from its own type, which that of any object around it calls."""
+    generic = derived.bindings.get("assignment(=)", Binding())
+    bound = (derived.bindings[name].procedure for name in generic.specifics if name in derived.bindings)
+    for procedure in filter(None, (derived.scope.find(name, Procedure) for name in bound)):
+        dummies = (procedure.scope.declared.symbols[name] for name in procedure.scope.header.dummies)
+        if all(each.type and each.type.text.endswith(f"({derived.name})") for each in dummies):
+            return True
+    return False
 
 
 def assign(context: Context, target: Value, source: Value, mask: ArrayValue | None = None) -> None:

@@ -22,6 +22,7 @@ from ....model.types import (
     Record,
     Type,
     alignment_of,
+    innermost,
     round_up,
     size_of,
 )
@@ -198,6 +199,15 @@ def lineage(derived: DerivedType) -> Iterator[DerivedType]:
     yield derived
     if parent := parent_of(derived):
         yield from lineage(parent)
+
+
+def types_within(file: FileState, type: Type) -> Iterator[DerivedType]:
+    """A derived type, then its parents and the types of its plain components, at any depth."""
+    record = innermost(type)
+    if isinstance(record, Record) and record in file.derived_types:
+        yield file.derived_types[record]
+        for field in record.fields:
+            yield from types_within(file, field.type)
 
 
 def record_of(file: FileState, derived: DerivedType) -> Record:

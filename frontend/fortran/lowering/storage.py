@@ -10,7 +10,7 @@ from .arithmetic import ONE, address_of, convert, long, trip_count
 from .assignments import assign, deallocate, set_all
 from .constructors import default_value, zero
 from .context import Context
-from .data_types import character_length, declared_bounds, element_type, form_of, storage_type
+from .data_types import character_length, declared_bounds, element_type, form_of, storage_type, types_within
 from .equivalence import storage_group
 from .values import ANY_LENGTH, LETTER, ArrayValue, Characters, Value, at_least_zero, value_in
 
@@ -37,6 +37,9 @@ def declare_local(context: Context, symbol: Symbol) -> Value:
         if length is None:
             raise context.unsupported(f"the string `{symbol.name}`, of deferred length, in device code")
         return Characters(context.temporary_array(LETTER, [length]).address, length)
+    if not symbol.has("pointer", "result") and any(t.has_final for t in types_within(context.file, element)):
+        what = f"the local `{symbol.name}`, whose type has a FINAL procedure, in device code"
+        raise context.unsupported(what, "use a type without one, and call that procedure yourself")
     type = storage_type(context.file, symbol)
     if symbol.is_indirect:
         return declare(context, symbol, type, zero(type))

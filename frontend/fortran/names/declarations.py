@@ -226,6 +226,7 @@ class _Reader:
         for statement in definition.statements:
             derived.has_procedures |= statement.kind is Kind.CONTAINS
             if derived.has_procedures:
+                derived.has_final |= statement.text.startswith("final")
                 with suppress(FindingError):
                     _read_bindings(Excerpt.of(statement), derived.bindings)
             elif statement.kind is Kind.DECLARATION:

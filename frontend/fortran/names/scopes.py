@@ -100,6 +100,7 @@ class DerivedType:
     components: dict[str, Symbol] = field(default_factory=dict)
     bindings: dict[str, Binding] = field(default_factory=dict)
     has_procedures: bool = False  # bound or final ones
+    has_final: bool = False
     is_parameterized: bool = False
 
 

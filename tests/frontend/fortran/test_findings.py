@@ -169,3 +169,31 @@ def test_a_missing_routine_may_be_given_an_object_whose_member_the_region_uses(e
     """
     report = emulate({"main.f90": program, "far.f90": "real function far(b)\nend\n"})
     assert [finding.code for finding in report.findings] == ["missing-routine"]
+
+
+def test_calls_that_the_language_implies_are_not_dropped(translate_text):
+    text = """\
+module m
+  type part
+    integer :: n
+  contains
+    procedure :: copy
+    generic :: assignment(=) => copy
+    final :: finish
+  end type
+  type whole; type(part) :: inner; end type
+contains
+  subroutine copy(to, from); class(part), intent(inout) :: to; class(part), intent(in) :: from; end
+  subroutine finish(it); type(part) :: it; end
+  subroutine s(a, b)
+    type(whole) :: a, b
+    !$acc serial
+    a%inner = b%inner
+    a = b
+    block; type(whole) :: c; c%inner%n = 1; end block
+    !$acc end serial
+  end subroutine
+end module
+"""
+    findings = translate_text(text, ".f90").unit.findings
+    assert [(each.code, each.span.line) for each in findings] == [("unsupported", 17), ("unsupported", 18)]
