@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ....model.expressions import Describe, Expression, Inquiry, Intrinsic, Name, Place
+from ....model.expressions import Dereference, Describe, Expression, Inquiry, Intrinsic, Name, Place
 from ....model.types import LONG, VOID, Array, Character, Descriptor, Pointer, Record, Type, size_of
 from ..names.scopes import Binding, DerivedType, Procedure
 from ..reading.excerpts import Excerpt
@@ -12,6 +12,7 @@ from ..reading.syntax import Argument, Reference, Triplet
 from .arithmetic import (
     ONE,
     ZERO,
+    address_of,
     compare,
     convert,
     either,
@@ -100,9 +101,25 @@ def _assign_array(context: Context, target: ArrayValue, source: Value, mask: Arr
         context.emit(*direct)
         return
     mask = context.snapshot(mask) if mask else None
+    if not target.strides and _changes_own_subscripts(context, target):
+        target = _pinned(context, target)
     staged = context.temporary_array(target.type, target.extents)
     _store_each(context, staged, source, mask)
     _store_each(context, target, staged, mask)
+
+
+def _changes_own_subscripts(context: Context, target: ArrayValue) -> bool:
+    with context.collect(), context.each(target.extents) as position:
+        place = target.at(position)
+        return may_overlap(context, place, tuple(context.statements), [index.variable for index in position])
+
+
+def _pinned(context: Context, target: ArrayValue) -> ArrayValue:
+    """With its vector subscripts worked out first, since `order(order) = …` changes them."""
+    addresses = context.snapshot(
+        ArrayValue(Pointer(target.type), target.extents, lambda position: address_of(target.at(position)))
+    )
+    return replace(target, at=lambda position: Dereference(addresses.at(position), implicit=True))
 
 
 def _store_each(context: Context, target: ArrayValue, source: Value, mask: ArrayValue | None) -> bool:

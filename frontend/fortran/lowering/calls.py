@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from ....model.expressions import Call, Expression, Intrinsic
+from ....model.expressions import Call, Dereference, Expression, Intrinsic
 from ....model.findings import FindingError
 from ....model.span import Span
 from ....model.statements import Evaluate
@@ -11,12 +11,22 @@ from ....model.types import VOID, Array, Character, Descriptor, Pointer, Record,
 from ..names.linkage import procedure_link_name
 from ..names.scopes import Generic, Procedure, Scope, Symbol
 from .arguments import Actual, ArgumentList, dummies_of, match_dummies, result_of
-from .arithmetic import ONE, address_of, convert, trip_count
+from .arithmetic import ONE, address_of, choose, convert, is_null, null, trip_count
 from .context import Context, FileState
 from .data_types import declared_bounds, element_type, lineage, storage_type, symbol_rank
 from .designators import Designated
 from .elemental import element_of, elementwise, held
-from .values import ANY_LENGTH, ArrayValue, Characters, Scalar, Value, packed_array, rank_of, value_in
+from .values import (
+    ANY_LENGTH,
+    ArrayValue,
+    Characters,
+    Position,
+    Scalar,
+    Value,
+    packed_array,
+    rank_of,
+    value_in,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,8 +96,37 @@ def call_procedure(context: Context, callee: Callee, actuals: Sequence[Actual]) 
     if matched is None:
         raise context.unsupported(f"a call of `{callee.name}` whose arguments do not fit its interface")
     if _is_elemental(callee.interface) and any(rank_of(actual.argument.value) for actual in actuals):
-        return _call_elemental(context, callee, actuals)
+        return _call_elemental(context, callee, _with_absence(callee.interface, actuals, matched))
     return _call_checked(context, callee, callee.interface, matched)
+
+
+def _with_absence(interface: Scope, actuals: Sequence[Actual], matched: list[Actual | None]) -> list[Actual]:
+    """Each element of an absent or unallocated array is absent too, and the other arrays give the shape."""
+    optional = [
+        actual for dummy, actual in zip(dummies_of(interface), matched, strict=True) if dummy.has("optional")
+    ]
+
+    def may_be_absent(actual: Actual) -> bool:
+        symbol = actual.argument.symbol
+        is_doubtful = symbol is not None and symbol.has("optional", "pointer", "allocatable")
+        return is_doubtful and any(actual is each for each in optional)
+
+    certain = (actual.argument.value for actual in actuals if not may_be_absent(actual))
+    model = next((value for value in certain if isinstance(value, ArrayValue)), None)
+
+    def guarded(actual: Actual) -> Actual:
+        array = actual.argument.value
+        if not (model and isinstance(array, ArrayValue) and array.whole and may_be_absent(actual)):
+            return actual
+
+        def at(position: Position) -> Expression:
+            address = address_of(array.at(position))
+            return Dereference(choose(is_null(array.address), null(array.type), address), implicit=True)
+
+        value = replace(array, extents=model.extents, at=at, strides=None, whole=None)
+        return replace(actual, argument=Designated(value, actual.argument.symbol))
+
+    return list(map(guarded, actuals))
 
 
 def _call_elemental(context: Context, callee: Callee, actuals: Sequence[Actual]) -> Value | None:

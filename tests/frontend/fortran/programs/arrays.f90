@@ -45,6 +45,8 @@ program arrays
   b = b(n - 2:-1:-1)
   a = a / a(3)
   a(order) = a + b
+  order(order) = [(i, i = 1, n)]
+  a = a + order
   m(:, 2) = m(:, 1) + m(:, 3)
   total = sum(a * b)
   largest = maxval(abs(m - 20), mask=m < 25)
