@@ -7,7 +7,7 @@ import pytest
 PROGRAMS = Path(__file__).parent / "programs"
 
 
-@pytest.mark.parametrize("name", ["expressions", "values", "library", "templates", "lambdas"])
+@pytest.mark.parametrize("name", ["expressions", "values", "library", "templates", "lambdas", "lifetimes"])
 def test_matches_serial(matches_serial, name):
     matches_serial((PROGRAMS / f"{name}.cpp").read_text(), ".cpp", rel=1e-6)
 
@@ -89,3 +89,91 @@ def test_bind_between_functions_and_lambdas(emulate):
         }
     """
     assert emulate(program, ".cpp").stdout == "-4 4\n"
+
+
+def test_an_exception_closes_the_constructs_that_it_leaves(matches_serial):
+    program = """
+        #include <cstdio>
+        static void check(const double *, int step) { if (step % 2) throw step; }
+        template <class T> void advance(T *u, int step) {
+            #pragma acc data copy(u[0:4])
+            {
+                #pragma acc parallel loop
+                for (int i = 0; i < 4; ++i) u[i] += step;
+                #pragma acc host_data use_device(u)
+                check(u, step);
+            }
+        }
+        int main() {
+            double u[4] = {};
+            for (int step = 1; step < 4; ++step) {
+                try { advance(u, step); } catch (int) { std::printf("caught "); }
+                std::printf("%g\\n", u[1]);
+            }
+        }
+    """
+    matches_serial(program, ".cpp")
+
+
+def test_a_function_that_may_throw_runs_until_it_does(emulate):
+    program = """#include <array>
+        #include <cstdio>
+        inline int half(int n) { return n < 0 ? throw n : n / 2; }
+        int main() {
+            std::array<int, 2> table{8, -1};
+            for (int i = 0, x; i < 2; ++i) {
+                #pragma acc serial copyout(x)
+                x = half(table.at(i));
+                std::printf("%d\\n", x);
+            }
+        }
+    """
+    report = emulate(program, ".cpp")
+    assert (report.status, report.stdout) == ("failed", "4\nmain.cpp:3: device code threw an exception\n")
+    assert [(finding.code, finding.span.line) for finding in report.findings] == [("nonportable", 3)]
+
+
+def test_expression_templates_keep_their_temporaries(matches_serial):
+    program = """#include <cstdio>
+        template <class E> struct Term { const E &self() const { return static_cast<const E &>(*this); } };
+        struct View : Term<View> {
+            double *p;
+            View(double *p) : p(p) {}
+            double operator[](int i) const { return p[i]; }
+        };
+        template <class L, class R> struct Sum : Term<Sum<L, R>> {
+            L l; R r;
+            Sum(L l, R r) : l(l), r(r) {}
+            double operator[](int i) const { return l[i] + r[i]; }
+        };
+        template <class L, class R> Sum<L, R> operator+(const Term<L> &l, const Term<R> &r) {
+            return Sum<L, R>(l.self(), r.self());
+        }
+        int main() {
+            double a[2] = {1, 2};
+            #pragma acc serial copy(a)
+            { View v(a); a[0] = (v + v + v)[1]; }
+            std::printf("%g\\n", a[0]);
+        }
+    """
+    matches_serial(program, ".cpp")
+
+
+def test_declarations_and_calls_that_libclang_shows_in_part(matches_serial):
+    program = """#include <cstdio>
+        struct Plain { int x; };
+        int main() {
+            int a[2];
+            #pragma acc parallel loop
+            for (int i = 0; i < 2; ++i)
+                switch (int k = 3 * i + 1; k % 2) { case 0: a[i] = k; break; default: a[i] = -k; }
+            #pragma acc serial
+            {
+                auto [first, second] = a;
+                a[0] = second, a[1] = first;
+                Plain{first}.~Plain();
+            }
+            std::printf("%d %d\\n", a[0], a[1]);
+        }
+    """
+    matches_serial(program, ".cpp", options=("-std=c++17",))

@@ -76,11 +76,12 @@ def test_accessors_are_inlined_and_ranges_counted(translate_text):
     ("statement", "before", "words"),
     [
         ("if (a[i] < 0) throw 1;", "", "throwing an exception"),
+        ("switch (a[i] = 1; i) { default: break; }", "", "ahead of the condition"),
         ("try { a[i] = 1; } catch (...) {}", "", "catching exceptions"),
         ("a[i] = shape->area();", "struct Shape { virtual int area(); } *shape;", "virtual function `area`"),
         ("a[i] = (*f)(i);", "struct F { virtual int operator()(int); } *f;", "virtual function `operator()`"),
         ("a[i] = chosen(i);", "double (*chosen)(int);", "function pointer"),
-        ("a[i] = v.at(i);", "#include <vector>\nstd::vector<int> v;", "`vector::at`"),
+        ("v.push_back(i);", "#include <vector>\nstd::vector<int> v;", "`vector::push_back`"),
         ("std::cout << a[i];", "#include <iostream>", "operator<<"),
         ("a[i] = both->x;", "struct A { int x; }; struct B : virtual A {} *both;", "base `A` of `B`"),
         ("a[i] = Noisy().get();", "int n; struct Noisy { ~Noisy() { n++; } int get(); };", "temporary"),
@@ -94,6 +95,21 @@ def test_what_a_device_cannot_do_is_refused_at_the_users_line(translate_text, st
     assert words in finding.message
     assert finding.span.file == "main.cpp"
     assert statement in program.splitlines()[finding.span.line - 1]
+
+
+def test_a_default_that_libclang_hides_is_not_dropped(translate_text):
+    program = region_of("Flags flags; a[i] = flags.on;", "struct Flags { int on : 2 = 1; };")
+    findings = all_findings(translate_text(program, ".cpp", ("-std=c++20",)).unit)
+    assert "bit-field `on`" in findings[0].message
+
+
+def test_a_binding_through_get_is_not_taken_for_one_of_the_members(translate_text):
+    before = """#include <utility>
+    struct Swapped { int a, b; template <size_t I> int get() const { return I ? a : b; } } both;
+    template <> struct std::tuple_size<Swapped> { static const int value = 2; };
+    template <size_t I> struct std::tuple_element<I, Swapped> { using type = int; };"""
+    [finding] = all_findings(translate_text(region_of("auto [x, y] = both; a[i] = x;", before), ".cpp").unit)
+    assert "structured binding of `Swapped`" in finding.message
 
 
 def test_all_faults_of_a_region_are_reported(translate_text):

@@ -141,3 +141,92 @@ def test_a_store_past_both_the_array_and_its_mapping_counts_once(emulate):
     program = "real a(8)\n!$acc parallel loop copyout(a)\ndo i = 1, 11\na(i) = i\nend do\nend\n"
     [finding] = alarms(emulate(program, ".f90"))
     assert (finding.code, finding.element, finding.count) == ("out-of-bounds", "a(9)", 3)
+
+
+def test_a_reduction_into_a_private_scalar_is_not_meant_for_the_host(emulate):
+    program = """
+    int main(void) {
+        int sums[3], sum = 0;
+    #pragma acc parallel loop gang private(sum)
+        for (int i = 0; i < 3; i++) {
+            sum = 0;
+    #pragma acc loop vector reduction(+:sum)
+            for (int j = 0; j < 8; j++) sum += i;
+            sums[i] = sum;
+        }
+        return sum + sums[0];
+    }
+    """
+    report = emulate(program)
+    assert (report.status, alarms(report)) == ("ok", [])
+
+
+REFILLED = {
+    ".f90": """
+    real :: w(40) = 0, zeros(40) = 0
+    call spoil(); w = eoshift(zeros, 1); print *, w(2)
+    call spoil(); w = pack(zeros, zeros < 1); print *, w(2)
+    call spoil(); w = unpack(zeros, zeros < 1, 0.); print *, w(2)
+    contains
+    subroutine spoil()
+      !$acc kernels create(w)
+      w = 1
+      !$acc end kernels
+    end subroutine
+    end
+    """,
+    ".cpp": """
+    #include <sstream>
+    int main() {
+        double w[2] = {};
+    #pragma acc serial create(w)
+        w[0] = 1;
+        std::istringstream("0") >> w[0];
+        return w[0];
+    }
+    """,
+}
+
+
+@pytest.mark.parametrize("suffix", REFILLED)
+def test_a_library_may_refill_scratch_data_with_the_values_that_it_had(emulate, suffix):
+    report = emulate(REFILLED[suffix], suffix)
+    assert (report.status, alarms(report)) == ("ok", [])
+
+
+BOUNDARY = """#include <stdio.h>
+int main(void) {
+    _Alignas(64) double w[8] = {0};
+    double sum = 0;
+    for (int round = 0; round < 3; round++) {
+#pragma acc serial create(w)
+        for (int i = 0; i < 8; i++) w[i] = -1;
+        if (round != 1) w[0] = w[7] = 0;
+        if (round != 2) sscanf(round ? "2" : "1", "%lf", &w[1]);
+        if (round == 1) w[0] = 0;
+        if (round != 2) sum += w[1];
+        if (round == 2) sum += w[1];
+    }
+}
+"""
+
+
+def test_a_store_to_a_boundary_does_not_hide_what_a_library_wrote_beside_it(emulate):
+    assert [(f.code, f.span.line) for f in alarms(emulate(BOUNDARY))] == [("stale-host-read", 12)]
+
+
+def test_a_cray_pointee_is_named_by_its_pointer(emulate):
+    program = """
+    !$acc serial
+    call clear(4, 8_8)
+    !$acc end serial
+    end
+    subroutine clear(n, address)
+      !$acc routine seq
+      integer(8) :: address
+      pointer(start, work(n))
+      start = address
+      work(2) = 0
+    end
+    """
+    assert [(f.code, f.variable) for f in alarms(emulate(program, ".f90"))] == [("illegal-address", "start")]
