@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from ..model.expressions import Variable
 from ..model.formulas import Formula
-from ..model.manifest import NO_ASSUMPTIONS, Assumptions, Geometry, Parameter
+from ..model.manifest import NO_ASSUMPTIONS, Assumptions, Geometry, Parameter, Repetition
 from ..model.span import Span
 from ..model.statements import Body, Reduction
 from ..model.unit import Routine
@@ -36,6 +36,7 @@ class Kernel:
     reductions: tuple[Reduction, ...] = ()
     assumptions: Assumptions = NO_ASSUMPTIONS
     guard: Formula = 1
+    repetitions: tuple[Repetition, ...] = ()
     resident_lanes: int = 0  # that must fit one of a GPU's multiprocessors, at the cost of registers
     cached: frozenset[str] = frozenset()  # the names in its `cache` directives
 

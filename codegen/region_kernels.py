@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from ..model.expressions import Name, Variable
-from ..model.manifest import Geometry
+from ..model.manifest import Geometry, Parameter, Passing, Repetition
 from ..model.span import Span
 from ..model.statements import Body, Loop, Reserve, Selection
 from ..model.traversal import free_variables
@@ -14,8 +14,9 @@ from .data.arguments import Binder
 from .data.attributes import Attribute, Attributes, Kind
 from .data.facts import RegionFacts, is_view
 from .data.formulas import HostFormulas
-from .kernel import Kernel
+from .kernel import Argument, Kernel
 from .region_schedule import RegionSchedule, ScheduledLaunch
+from .scheduling.host_loops import HostLoop
 from .scheduling.sections import Copy, private_copy
 
 
@@ -25,6 +26,7 @@ class KernelMaker:
         self._schedule = schedule
         self._attributes = attributes
         self._lasting = {declaration.variable: number for number, declaration in enumerate(schedule.lasting)}
+        self._host_loops: dict[HostLoop, int] = {}
         self.passed: dict[Variable, Attribute] = {}  # the host variables that some kernel takes
 
     def kernel(self, scheduled: ScheduledLaunch, geometry: Geometry) -> Kernel:
@@ -34,16 +36,24 @@ class KernelMaker:
             span, facts.written, {v: found for v, found in facts.shared_accesses.items() if v in used}
         )
         scheduled = replace(scheduled, body=self._with_own_copies(scheduled.body, binder))
+        turns = [host.turn for host in scheduled.launch.around]
         for variable in scheduled.free:
-            if variable in self._lasting:
+            if variable in turns:
+                parameter = Parameter(variable.name, Passing.TURN, 0, 0, depth=turns.index(variable))
+                binder.arguments.append(Argument(variable, parameter))
+            elif variable in self._lasting:
                 self._bind_lasting(variable, binder)
             elif variable in facts.operands:
                 self._bind_captured(variable, binder)
         body = (*binder.prologue, *binder.bound(scheduled.body))
         reductions = binder.bound(tuple(scheduled.outcome.reductions))
         name = f"{facts.site.procedure}_{span.line}_gpu"
-        arguments, cached = tuple(binder.arguments), frozenset(scheduled.outcome.cached)
-        return Kernel(name, span, facts.site.number, arguments, body, geometry, reductions, cached=cached)
+        kernel = Kernel(name, span, facts.site.number, tuple(binder.arguments), body, geometry, reductions)
+        repetitions = tuple(
+            Repetition(self._host_loops.setdefault(host, len(self._host_loops)), host.count)
+            for host in scheduled.launch.around
+        )
+        return replace(kernel, cached=frozenset(scheduled.outcome.cached), repetitions=repetitions)
 
     def _span(self, scheduled: ScheduledLaunch) -> Span:
         if self._facts.construct is not Construct.KERNELS:

@@ -15,6 +15,7 @@ from .analysis.liveness import Liveness
 from .data.facts import RegionFacts
 from .library import Library
 from .scheduling.gang_reductions import reduce_across_gangs
+from .scheduling.host_loops import host_loop
 from .scheduling.launches import Launch, Split, Splitter
 from .scheduling.levels import Chooser
 from .scheduling.scheduler import Scheduler
@@ -48,7 +49,7 @@ def schedule_region(facts: RegionFacts, library: Library, configuration: Configu
     split = _split(facts, setting)
     lasting = {declaration.variable for declaration in split.lasting}
     setting = replace(setting, captured=setting.captured | lasting)
-    launches = tuple(_schedule(launch, facts, setting) for launch in split.launches)
+    launches = tuple(_schedule(launch, facts, setting, split) for launch in split.launches)
     in_memory = frozenset(
         v for launch in launches for v in _outliving(launch, facts, facts.written | lasting)
     )
@@ -95,13 +96,16 @@ def _split(facts: RegionFacts, setting: Setting) -> Split:
     body = facts.region.body
     if facts.construct is not Construct.KERNELS:
         return Split((Launch(body, facts.construct is Construct.PARALLEL),))
-    is_parallel = Chooser(setting).is_parallel
     return Splitter(
-        facts.accesses, is_parallel, facts.invariance, lambda e: facts.formulas(e) is not None
+        facts.accesses,
+        Chooser(setting).is_parallel,
+        facts.invariance,
+        lambda expression: facts.formulas(expression) is not None,
+        lambda loop: host_loop(loop, setting, facts.formulas),
     ).split(body)
 
 
-def _schedule(launch: Launch, facts: RegionFacts, setting: Setting) -> ScheduledLaunch:
+def _schedule(launch: Launch, facts: RegionFacts, setting: Setting, split: Split) -> ScheduledLaunch:
     scheduler, in_kernels = Scheduler(setting), facts.construct is Construct.KERNELS
     across_gangs = facts.own_reductions if facts.construct is Construct.PARALLEL else []
     scope = Scope(
@@ -113,6 +117,9 @@ def _schedule(launch: Launch, facts: RegionFacts, setting: Setting) -> Scheduled
         private=frozenset(root_of(selection) for _, selection in facts.own_copies),
         reductions=tuple(across_gangs),
     )
+    for host in launch.around:
+        if launch is next(first for first in split.launches if host in first.around):
+            scheduler.note_sequential(host.loop, scope)
     body, outcome = scheduler.body(launch.body, scope), scheduler.outcome
     for reduced in across_gangs:
         body = reduce_across_gangs(reduced, body, setting, outcome)

@@ -97,6 +97,7 @@ class Passing(StrEnum):
     BUFFER = "buffer"  # the address of `bytes` unwritten device bytes for each `owner`
     GLOBAL = "global"  # the device address of the declared data called `link_name`
     STATUS = "status"  # the address of two host-visible ints: set to 1 and the exit status by a STOP
+    TURN = "turn"  # how many rounds of the kernel's repetition number `depth` have gone before
 
 
 class Owner(StrEnum):
@@ -118,6 +119,7 @@ class Parameter:
     bytes: Formula = 0
     owner: Owner = Owner.REGION
     link_name: str = ""
+    depth: int = 0
     # Whether the kernel, or a routine that it calls, may read or write through it.
     reads: bool = False
     writes: bool = False
@@ -156,6 +158,14 @@ NO_ASSUMPTIONS = Assumptions()
 
 
 @dataclass(frozen=True, slots=True)
+class Repetition:
+    """A sequential loop of `kernels`, which the runtime runs around the adjacent kernels that name it."""
+
+    number: int
+    count: Formula  # of the device's values, where it has copies
+
+
+@dataclass(frozen=True, slots=True)
 class KernelPlan:
     name: str  # its symbol
     span: Span
@@ -165,6 +175,7 @@ class KernelPlan:
     finisher: str = ""  # combines the gangs' reductions: same arguments, one gang of `FINISHER_LANES`
     assumptions: Assumptions = NO_ASSUMPTIONS
     guard: Formula = 1  # where this is 0, the kernel would do nothing
+    repetitions: tuple[Repetition, ...] = ()  # outermost first
 
 
 FINISHER_LANES = 1024

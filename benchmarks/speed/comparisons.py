@@ -21,7 +21,7 @@ from .measure import (
     timed,
 )
 
-# The size and the launches in a round. Ten warm-up launches outlast those that are planned in Python.
+# The size and the launches in a round. The first round only warms up.
 Sizes = dict[str, tuple[int, int]]
 ON_GPU: Sizes = {
     "triad": (1 << 28, 10),

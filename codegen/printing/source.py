@@ -104,6 +104,7 @@ class _Printer:
             finisher_name,
             kernel.assumptions,
             kernel.guard,
+            kernel.repetitions,
         )
 
     def _function(self, kernel: Kernel, name: str, block: str, *, reduces: bool) -> _Function:

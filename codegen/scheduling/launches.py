@@ -9,12 +9,14 @@ from ..analysis.accesses import Accesses
 from ..analysis.jumps import leaving_jumps
 from ..analysis.nodes import declares_variable_array
 from ..build import assign, definitions_for, flatten
+from .host_loops import HostLoop
 
 
 @dataclass(frozen=True, slots=True)
 class Launch:
     body: Body
     spans_gangs: bool
+    around: tuple[HostLoop, ...] = ()  # outermost first
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,16 +31,25 @@ class Splitter:
     is_parallel: Callable[[Loop], bool]
     is_fixed: Callable[[Expression], bool]  # has one value throughout the region, and is harmless to repeat
     is_known: Callable[[Expression], bool]  # to the host
+    on_host: Callable[[Loop], HostLoop | None]  # for a sequential loop that the host can and should run
 
     def split(self, body: Body) -> Split:
+        return self._split(body, [], ()) or Split((Launch(body, spans_gangs=False),))
+
+    def _split(self, body: Body, repeated: list[Declare], around: tuple[HostLoop, ...]) -> Split | None:
         statements = self._unnest(body)
         written = self.accesses.written(statements)
-        repeated: list[Declare] = []
         lasting: list[Declare | Reserve] = []
-        runs: list[tuple[list[Statement], bool]] = []
+        launches: list[Launch] = []
+        waiting: list[Statement] = []  # for a launch of one gang
+
+        def launch(run: Body, spans_gangs: bool) -> None:
+            if run:
+                launches.append(Launch((*definitions_for(run, repeated), *run), spans_gangs, around))
+
         for statement in statements:
-            if self._resists(statement):
-                return Split((Launch(body, spans_gangs=False),))
+            if self._resists(statement) or (around and isinstance(statement, Reserve)):
+                return None
             if isinstance(statement, Declare) and self._can_repeat(statement, written):
                 repeated.append(statement)
                 continue
@@ -47,14 +58,28 @@ class Splitter:
                 if isinstance(statement, Reserve) or statement.initial is None:
                     continue
                 statement = assign(Name(statement.variable), statement.initial, statement.span)
-            spans_gangs = self._spans_gangs(statement)
-            if spans_gangs or not runs or runs[-1][1]:
-                runs.append(([], spans_gangs))
-            runs[-1][0].append(statement)
-        launches = (
-            Launch((*definitions_for(tuple(run), repeated), *run), spans_gangs) for run, spans_gangs in runs
-        )
+            inner = self._split_inside(statement, repeated, around)
+            if not inner and not self._spans_gangs(statement):
+                waiting.append(statement)
+                continue
+            launch(tuple(waiting), False)
+            waiting.clear()
+            launch(() if inner else (statement,), True)
+            launches += inner.launches if inner else ()
+            lasting += inner.lasting if inner else ()
+        launch(tuple(waiting), False)
         return Split(tuple(launches), tuple(lasting))
+
+    def _split_inside(
+        self, statement: Statement, repeated: list[Declare], around: tuple[HostLoop, ...]
+    ) -> Split | None:
+        """A sequential loop's nests can have all gangs if the host repeats their launches."""
+        if not isinstance(statement, Loop) or self.is_parallel(statement):
+            return None
+        if leaving_jumps(statement.body) or (loop := self.on_host(statement)) is None:
+            return None
+        inner = self._split(statement.body, [*repeated, loop.index], (*around, loop))
+        return inner if inner and any(launch.spans_gangs for launch in inner.launches) else None
 
     def _unnest(self, body: Body) -> Body:
         """Repeats an unchanging condition around each statement that it guards."""

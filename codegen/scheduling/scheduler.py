@@ -38,6 +38,10 @@ class Scheduler:
     def body(self, body: Body, scope: Scope) -> Body:
         return map_children(body, lambda statement: self._visit(statement, scope))
 
+    def note_sequential(self, loop: Loop, scope: Scope) -> None:
+        """For one that lies outside the launch."""
+        self._record.sequential(loop, scope)
+
     def _visit(self, node: Any, scope: Scope) -> Any:
         match node:
             case Loop():

@@ -53,6 +53,11 @@ class Arguments:
                 raise BadHostMemory(address, self._cause(parameter))
             self.block[offset : offset + size] = content
 
+    def set_turns(self, turns: Sequence[int]) -> None:
+        for parameter, *_ in self.bindings if turns else ():
+            if parameter.passing is Passing.TURN:
+                _WORD.pack_into(self.block, parameter.offset, turns[parameter.depth])
+
     def uses(self) -> Iterator[tuple[Binding, HostData | None]]:
         """The addresses that the kernel is about to get, other than those of scratch memory."""
         for parameter, *_ in self.bindings:
@@ -76,6 +81,8 @@ class Arguments:
         match parameter.passing:
             case Passing.VALUE:
                 self._bind_value(parameter)
+                return Binding(parameter, 0, None)
+            case Passing.TURN:
                 return Binding(parameter, 0, None)
             case Passing.ADDRESS | Passing.VIEW:
                 binding = Binding(parameter, *self._translate(parameter))

@@ -12,6 +12,7 @@ from ..devices.backend import Launch
 from ..process import Process
 from .arguments import Arguments
 from .geometry import choose_sizes
+from .repetitions import launch_order
 from .scratch import Scratch
 
 
@@ -23,14 +24,19 @@ class Region:
         self._unit = unit
         self._items = items
         self._kernels = [(kernel, self._arguments(kernel)) for kernel in items.site.kernels]
+        self._counts = {
+            r: self._evaluate(r.count) for kernel in items.site.kernels for r in kernel.repetitions
+        }
         self._guarded_off = {kernel.name for kernel in items.site.kernels if not self._evaluate(kernel.guard)}
 
     def run(self, queue: int | None) -> None:
         scratch = Scratch(self._items.device, self._items.site, queue)
-        for kernel, arguments in self._kernels:
+        for position, turns in launch_order(self._items, self._counts, queue):
+            kernel, arguments = self._kernels[position]
             if kernel.name in self._guarded_off and not self._reads_scalars_on_device(kernel):
                 continue
             arguments.fill(scratch)
+            arguments.set_turns(turns)
             self._launch(kernel, arguments, queue)
             scratch.end_launch()
         scratch.end_region()

@@ -223,7 +223,7 @@ class Replayer:
     def _launching(self, launch: events.Launching) -> None:
         kernel = launch.unit.identity, launch.kernel.name
         self._last_plays[kernel] = self._native.plays
-        if self._recording:
+        if self._recording and not self._recording.tape.is_spoiled:
             self._recording.launches.append(launch)
             self._recording.tape.launch = launch
             self._recording.tape.clock = ctypes.addressof(self._clocks[kernel])

@@ -51,15 +51,15 @@ __global__ void dot(const double2 *a, const double2 *b, int pairs, OUT partials)
 }
 
 // Both stencils march through the slowest dimension, keeping its neighbours in registers.
-constexpr int MARCH = 32;
+constexpr int ROWS = 16, PLANES = 32;
 
 __global__ void stencil2(IN a, OUT b, int n, OUT partials) {
-    int i = THREAD, first = blockIdx.y * MARCH + 1;
+    int i = THREAD, first = blockIdx.y * ROWS + 1;
     double change = 0;
     if (i > 0 && i < n - 1) {
         double below = a[(first - 1) * n + i], here = a[first * n + i];
 #pragma unroll 4
-        for (int j = first; j < min(first + MARCH, n - 1); j++) {
+        for (int j = first; j < min(first + ROWS, n - 1); j++) {
             int at = j * n + i;
             double above = a[at + n], mean = 0.25 * (a[at - 1] + a[at + 1] + below + above);
             b[at] = mean;
@@ -71,13 +71,13 @@ __global__ void stencil2(IN a, OUT b, int n, OUT partials) {
 }
 
 __global__ void stencil3(IN a, OUT b, int n, OUT partials) {
-    int i = THREAD, j = blockIdx.y * blockDim.y + threadIdx.y, first = blockIdx.z * MARCH + 1;
+    int i = THREAD, j = blockIdx.y * blockDim.y + threadIdx.y, first = blockIdx.z * PLANES + 1;
     double residual = 0;
     if (i > 0 && i < n - 1 && j > 0 && j < n - 1) {
         int at = (first * n + j) * n + i;
         double below = a[at - n * n], here = a[at];
 #pragma unroll 4
-        for (int k = first; k < min(first + MARCH, n - 1); k++, at += n * n) {
+        for (int k = first; k < min(first + PLANES, n - 1); k++, at += n * n) {
             double above = a[at + n * n];
             double step = 0.125 * (a[at - 1] + a[at + 1] + a[at - n] + a[at + n] + below + above) - 0.75 * here;
             b[at] = here + step;
@@ -227,13 +227,13 @@ static double run(const char *name, int n) {
     if (is("stencil2")) {
         Array a(n * n, 5), b(n * n, 2);
         auto launch = [&](dim3 grid, double *partials) { stencil2<<<grid, THREADS>>>(a.device, b.device, n, partials); };
-        double change = timed_reduction<Max>(dim3(blocks(n), blocks(n - 2, MARCH)), launch);
+        double change = timed_reduction<Max>(dim3(blocks(n), blocks(n - 2, ROWS)), launch);
         return change + b.checksum();
     }
     if (is("stencil3")) {
         Array a(n * n * n, 5), b(n * n * n, 2);
         auto launch = [&](dim3 grid, double *partials) { stencil3<<<grid, dim3(64, 4)>>>(a.device, b.device, n, partials); };
-        double residual = timed_reduction<Sum>(dim3(n / 64, n / 4, blocks(n - 2, MARCH)), launch);
+        double residual = timed_reduction<Sum>(dim3(n / 64, n / 4, blocks(n - 2, PLANES)), launch);
         return residual + b.checksum();
     }
     if (is("matvec_along") || is("matvec_across")) {
