@@ -2,15 +2,16 @@
 
 from dataclasses import dataclass
 
-from ...model.expressions import Assign, Call, Intrinsic, Variable
+from ...model.expressions import Assign, Binary, Call, Constant, Expression, Intrinsic, Name, Variable
 from ...model.profile import Profile
-from ...model.statements import Atomic, Body, Declare, Evaluate, Label, ParallelLoop, Reserve
+from ...model.span import Span
+from ...model.statements import Atomic, Axis, Body, Declare, Evaluate, Label, Loop, ParallelLoop, Reserve
 from ...model.traversal import Tree, walk
-from ...model.types import Pointer, is_scalar
+from ...model.types import INT, LONG, Pointer, is_scalar
 from ...model.words import Level
 from ..analysis.accesses import direct_root
 from ..analysis.jumps import leaving_jumps
-from ..build import flatten
+from ..build import convert, flatten, temporary
 from ..kernel import Kernel
 from .nests import only_nest
 
@@ -53,6 +54,15 @@ def inner_reduction_of(kernel: Kernel, profile: Profile) -> InnerReduction | Non
         and not any(isinstance(node, Call | Label | Reserve) for node in walk(statements))
     )
     return nest if is_plain else None
+
+
+def in_order(axis: Axis, first: Expression, stride: int, body: Body, span: Span) -> Body:
+    """Every `stride`-th iteration from trip `first` on, counted in 32 bits if the index is."""
+    trip = temporary("trip", INT if axis.index.type == INT else LONG)
+    start, step, trips = (convert(part, trip.type) for part in (axis.start, axis.step, axis.trips))
+    index = Binary("+", start, Binary("*", Name(trip), step, trip.type), trip.type)
+    steps = (Declare(axis.index, convert(index, axis.index.type), span), *body)
+    return Declare(trip, None, span), Loop(trip, first, trips, Constant(stride, trip.type), steps, span, "<")
 
 
 def _sets_only(tree: Tree, variables: set[Variable]) -> bool:

@@ -7,8 +7,6 @@ gang takes a warp's worth of outer iterations, and each of its warps a slice of 
 from dataclasses import replace
 
 from ...model.expressions import (
-    Binary,
-    Constant,
     Element,
     Expression,
     Name,
@@ -20,11 +18,10 @@ from ...model.statements import (
     Body,
     Declare,
     If,
-    Loop,
     ParallelLoop,
     Statement,
 )
-from ...model.types import INT, LONG, Array, Dimension
+from ...model.types import LONG, Array, Dimension
 from ...model.words import Level
 from ..analysis.accesses import Accesses, Summaries
 from ..build import (
@@ -41,7 +38,7 @@ from ..build import (
 from ..data.formulas import operation
 from ..kernel import Kernel
 from ..operators import combine, identity
-from .inner_reductions import InnerReduction, inner_reduction_of
+from .inner_reductions import InnerReduction, in_order, inner_reduction_of
 from .nests import with_nest
 from .strides import Pace, Strides
 
@@ -73,8 +70,6 @@ def _suits_columns(nest: InnerReduction, accesses: Accesses) -> bool:
 def _sliced(nest: InnerReduction) -> ParallelLoop:
     outer, inner, span = nest.outer, nest.inner, nest.outer.span
     corner, column, slice = (temporary(name, LONG) for name in ("corner", "column", "slice"))
-    (axis,) = inner.axes
-    trip = temporary("trip", INT if axis.index.type == INT else LONG)
     total, position = product(axis.trips for axis in outer.axes), arithmetic("+", Name(corner), Name(column))
     shape = (Dimension(_COLUMNS), Dimension(_SLICES))
     tables = [temporary(f"{r.partial.name}_slices", Array(r.partial.type, shape)) for r in inner.reductions]
@@ -94,13 +89,9 @@ def _sliced(nest: InnerReduction) -> ParallelLoop:
         cells = ((r, Element(Name(table), (Name(column), which))) for r, table in pairs)
         return tuple(assign(r.target, combine(r.operator, r.target, cell), span) for r, cell in cells)
 
-    start, step, trips = (convert(part, trip.type) for part in (axis.start, axis.step, axis.trips))
-    index = Binary("+", start, Binary("*", Name(trip), step, trip.type), trip.type)
-    steps = (Declare(axis.index, convert(index, axis.index.type), span), *inner.body)
     summing = (
         *(Declare(r.partial, identity(r.operator, r.partial.type, span), span) for r in inner.reductions),
-        Declare(trip, None, span),
-        Loop(trip, Name(slice), trips, Constant(_SLICES, trip.type), steps, inner.span, "<"),
+        *in_order(inner.axes[0], Name(slice), _SLICES, inner.body, inner.span),
         *(
             assign(Element(Name(table), (Name(column), Name(slice))), Name(r.partial), span)
             for r, table in pairs

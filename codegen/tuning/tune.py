@@ -7,6 +7,7 @@ from ..analysis.summaries import RoutineSummaries
 from ..kernel import DeviceCode, Kernel
 from .assumptions import with_assumptions
 from .atomic_totals import collect_atomic_totals
+from .blocking import block_products
 from .cached_windows import cache_windows
 from .guards import with_guard
 from .loop_order import collapse_levels, interchange
@@ -28,6 +29,7 @@ def _tuned(kernel: Kernel, configuration: Configuration, summaries: RoutineSumma
         kernel = collapse_levels(kernel, summaries)
     kernel = interchange(kernel, device, summaries)
     if device is Device.CUDA:
+        kernel = block_products(kernel, profile, summaries)
         kernel = slice_reductions(kernel, profile, summaries)
         kernel = share_out_rows(kernel, profile, summaries)
         kernel = cache_windows(kernel, summaries)

@@ -87,6 +87,25 @@ static double sparse_rows(void) {
     return total;
 }
 
+static double matrix_product(int inner) {
+    static double once[ROWS][COLUMNS], twice[ROWS][COLUMNS];
+    double total = 0;
+#pragma acc parallel loop collapse(2)
+    for (int c = 0; c < COLUMNS; c++)
+        for (int r = 0; r < ROWS; r++) {
+            double sum = 1;
+#pragma acc loop reduction(+ : sum)
+            for (int k = inner - 1; k >= 0; k--) sum += matrix[0][r][k] * matrix[1][k][c];
+            once[r][c] = sum;
+        }
+#pragma acc kernels
+    for (int r = 0; r < ROWS; r++)
+        for (int c = 0; c < COLUMNS; c++)
+            for (int k = 0; k < inner; k++) twice[r][c] += matrix[2][r][k] * once[k][c];
+    for (int i = 0; i < ROWS * COLUMNS; i++) total += twice[i / COLUMNS][i % COLUMNS] * (i % 7);
+    return total;
+}
+
 int main(void) {
     const int scale = 2;
     long hits = 7;
@@ -122,4 +141,5 @@ int main(void) {
     printf("%.1f %.1f %.1f\n", transposed(ROWS), stencil(6, 9, 7), stencil(53, 105, 211));
     printf("%.1f %.1f %.1f\n", flat_stencil(7, 2), flat_stencil(9, 7), flat_stencil(1301, 1250));
     printf("%.1f %.1f %.1f\n", nested_stencil(5, 9), nested_stencil(1100, 1003), sparse_rows());
+    printf("%.1f\n", matrix_product(ROWS - 2));
 }
