@@ -82,7 +82,8 @@ class Attributes:
         if clause is Word.NO_CREATE:
             return self._implier.lookup(operand, host)
         if clause is not None or host.declared:
-            return replace(item, ranges=item.ranges if facts.visible.conditional else (), exact=False)
+            needs_range = facts.visible.conditional or host.name in facts.visible.in_pieces
+            return replace(item, ranges=item.ranges if needs_range else (), exact=False)
         if item.clause is Word.NO_CREATE or facts.is_plain_scalar(variable) or _is_closure(variable):
             return item
         if facts.visible.default == "present":

@@ -1,5 +1,6 @@
 """The plan for a directive's own clauses, in terms of the operands that its stub passes."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -65,6 +66,12 @@ class Clauses:
     def variables(self) -> Iterator[tuple[Word, HostVariable]]:
         for clause, reference in self._references():
             yield clause.word, self._variable(reference)
+
+    def sections(self) -> Iterator[tuple[str, str]]:
+        """The variable and the text of each section that this directive may bring to the device."""
+        for clause, reference in self._references():
+            if reference.subscripts and clause.word not in (Word.PRESENT, *_NOT_MAPPING):
+                yield self._variable(reference).name, reference.text
 
     def findings(self) -> Iterator[Finding]:
         for clause, reference in self._references():
@@ -133,6 +140,7 @@ class Visible:
     clauses: dict[str, Word]  # the innermost clause for each variable, the construct's included
     default: str
     conditional: bool  # an enclosing directive has an `if`, so what it names may yet be absent
+    in_pieces: frozenset[str]  # variables of which several sections are named
 
 
 def visible_at(around: list[Clauses]) -> Visible:
@@ -145,4 +153,6 @@ def visible_at(around: list[Clauses]) -> Visible:
     words = {host.name: word for word, host in named if word not in _NOT_MAPPING}
     defaults = [clause.names[0] for clauses in around if (clause := clauses.directive.find(Word.DEFAULT))]
     conditional = any(clauses.directive.find(Word.IF) for clauses in around[:-1])
-    return Visible(own, words, defaults[-1] if defaults else "", conditional)
+    sections = Counter(name for name, _ in {section for clauses in around for section in clauses.sections()})
+    in_pieces = frozenset(name for name, count in sections.items() if count > 1)
+    return Visible(own, words, defaults[-1] if defaults else "", conditional, in_pieces)

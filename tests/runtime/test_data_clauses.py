@@ -166,3 +166,24 @@ def test_a_linked_allocatable_is_brought_by_data_clauses(matches_serial):
     end
     """
     matches_serial(program, ".f90")
+
+
+def test_a_kernel_gets_the_piece_that_it_uses(matches_serial):
+    program = """
+    integer :: a(20), n = 10
+    a = 1
+    !$acc data copy(a(1:n))
+    !$acc data copy(a(n+1:2*n))
+    !$acc parallel loop
+    do i = n + 1, 2 * n
+      a(i) = a(i) + i
+    end do
+    !$acc kernels
+    a(1:n) = 3 * a(1:n)
+    !$acc end kernels
+    !$acc end data
+    !$acc end data
+    print *, a
+    end
+    """
+    matches_serial(program, ".f90")
