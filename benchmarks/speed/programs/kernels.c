@@ -203,7 +203,7 @@ static double tiny(int n) {
 }
 
 static void add_index(double *a, int first, int n) {
-#pragma acc parallel loop
+#pragma acc parallel loop present(a[0:n])
 #pragma omp parallel for
     for (int i = first; i < n; i++) a[i] += i;
 }
