@@ -1,6 +1,7 @@
 """Scheduling a compute region: its launches, and the scalars that must outlive them."""
 
 from dataclasses import dataclass, replace
+from functools import cache
 
 from ..model.expressions import Variable
 from ..model.host import Form
@@ -66,6 +67,10 @@ def _setting(facts: RegionFacts, library: Library, configuration: Configuration)
         is_sized = reduction.count is None or facts.formulas(reduction.count) is not None
         return is_sized and needed <= facts.operands.keys() - facts.written
 
+    @cache
+    def index_liveness() -> Liveness:
+        return Liveness(facts.region.body, facts.accesses, facts.wanted_indices)
+
     wanted = facts.mapped_scalars | {variable for variable in facts.operands if _goes_back(variable, facts)}
     liveness = Liveness(facts.region.body, facts.accesses, wanted - facts.indices)
     return Setting(
@@ -78,6 +83,7 @@ def _setting(facts: RegionFacts, library: Library, configuration: Configuration)
         frozenset(facts.operands),
         facts.mapped_scalars,
         is_known_at_launch,
+        lambda index, loop: index in index_liveness().after(loop),
     )
 
 

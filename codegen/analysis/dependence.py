@@ -20,10 +20,6 @@ class Dependence:
     write: Access
     other: Access
 
-    @property
-    def through_alias(self) -> bool:
-        return not may_overlap(self.write.location, self.other.location)
-
 
 def find_dependence(loop: Loop, accesses: list[Access], algebra: Algebra) -> Dependence | None:
     """Looks at accesses through one name; `accesses` holds only those to storage that iterations share."""

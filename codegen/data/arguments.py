@@ -16,10 +16,11 @@ from ...model.findings import unsupported
 from ...model.formulas import Formula
 from ...model.manifest import Owner, Parameter, Passing
 from ...model.span import Span
-from ...model.statements import Block, Body, Declare, Loop, Reserve, Selection, Statement
+from ...model.statements import Block, Body, Break, Declare, Loop, Reserve, Selection, Statement
 from ...model.traversal import T, transform
 from ...model.types import Array, Descriptor, Pointer, size_of
 from ..analysis.accesses import Access
+from ..analysis.jumps import early_exits
 from ..build import arithmetic, assign, count_up, substitute, temporary, test
 from ..kernel import Argument
 from ..scheduling.sections import Copy, section_of, selected_place
@@ -204,5 +205,8 @@ def with_own_index(loop: Loop) -> Block:
     index, span = loop.index, loop.span
     own = Variable(index.name, index.type, index.span)
     body = substitute(loop.body, {Name(index): Name(own)})
+    store = assign(Name(index, span), Name(own), span)
+    if any(not isinstance(jump, Break) for jump in early_exits(loop)):  # it would pass over the last store
+        body = (store, *body)
     counted = Loop(own, loop.start, loop.stop, loop.step, body, span, loop.comparison)
-    return Block((Declare(own, None, span), counted, assign(Name(index, span), Name(own), span)), span)
+    return Block((Declare(own, None, span), counted, store), span)

@@ -7,8 +7,8 @@ from functools import cached_property
 from ...model.directives import Clause
 from ...model.expressions import Variable
 from ...model.host import Form, HostVariable
-from ...model.statements import Loop, Selection
-from ...model.traversal import walk
+from ...model.statements import Body, Loop, Selection
+from ...model.traversal import bodies, walk
 from ...model.types import Descriptor, Pointer, Type, is_scalar
 from ...model.unit import Region, Site
 from ...model.words import Construct, Word
@@ -23,6 +23,7 @@ from ..analysis.annotations import (
 )
 from ..analysis.flow import flow_of
 from ..analysis.invariance import Invariance
+from ..analysis.jumps import early_exits
 from ..analysis.locations import Index, Location, takes_in
 from ..scheduling.sections import section_of
 from .clauses import Visible
@@ -92,10 +93,27 @@ class RegionFacts:
 
     @cached_property
     def indices(self) -> set[Variable]:
-        """Variables that only loops assign. The host does not get their last values."""
+        """Variables that only loops assign, and whose last values the host does not get."""
         indices = [loop.index for loop in self.loops]
         writes = [a.location.root for a in self.all_accesses if a.writes and a.location.is_direct]
-        return {index for index in indices if indices.count(index) == writes.count(index)}
+        counted = {index for index in indices if indices.count(index) == writes.count(index)}
+        return counted - self.wanted_indices
+
+    @cached_property
+    def wanted_indices(self) -> frozenset[Variable]:
+        """A last value can cost a loop its gangs, so one that the host only might read is left behind."""
+        copies_scalars, is_serial = self.construct is Construct.KERNELS, self.construct is Construct.SERIAL
+        searches = {loop.index for loop in _bare_loops(self.region.body, only_left_early=True)}
+        wanted = set()
+        for loop in _bare_loops(self.region.body):
+            if loop.index not in self.operands:
+                continue
+            host, is_in_c = self.host(loop.index), loop.comparison is not None
+            is_copied = loop.index in self.mapped_scalars or (copies_scalars and host.read_later)
+            is_read_in_c = is_in_c and host.read_later and not host.link_name
+            if is_copied and (is_serial or is_read_in_c or loop.index in searches):
+                wanted.add(loop.index)
+        return frozenset(wanted)
 
     @cached_property
     def invariance(self) -> Invariance:
@@ -159,6 +177,21 @@ class RegionFacts:
             ends = (Index((end,), is_view(section.array.type)) for end in (section.first, section.last))
             locations = [place.then(end) for end in ends for place in self.accesses.locate(section.array)]
         yield from (Access(location, writes) for location in locations for writes in (False, True))
+
+
+def _bare_loops(body: Body, *, only_left_early: bool = False) -> Iterator[Loop]:
+    """Those with no `loop` directive on them or around them, which would make their indices private."""
+    for statement in body:
+        if isinstance(statement, Loop):
+            if (
+                statement.annotation
+                or statement.concurrent
+                or (only_left_early and not early_exits(statement))
+            ):
+                continue
+            yield statement
+        for part in bodies(statement):
+            yield from _bare_loops(part, only_left_early=only_left_early)
 
 
 def is_view(type: Type) -> bool:

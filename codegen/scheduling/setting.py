@@ -7,7 +7,7 @@ from ...model.expressions import Expression, Variable
 from ...model.findings import Finding
 from ...model.manifest import Configuration
 from ...model.span import Span
-from ...model.statements import Reduction, Selection
+from ...model.statements import Loop, Reduction, Selection
 from ...model.words import Construct, Level
 from ..analysis.accesses import Accesses
 from ..analysis.liveness import Liveness
@@ -26,6 +26,8 @@ class Setting:
         frozenset()
     )  # scalars that a data clause or their kind puts in device memory
     is_known_at_launch: Callable[[Reduction], bool] = lambda _: False  # its target and its size
+    # For a live index: whether the code that follows, or the host, is known to want its value.
+    is_index_wanted: Callable[[Variable, Loop], bool] = lambda index, after: True
 
 
 @dataclass(frozen=True, slots=True)

@@ -96,8 +96,9 @@ class Sharing:
         body = self.nest[-1].body
         if any(access.atomic for access in writes):
             return Use.ATOMIC
-        counted = sum(isinstance(node, Loop) and node.index is variable for node in walk(body))
-        if counted == len(writes) and variable not in self.flow.surely_exposed:
+        loops = [node for node in walk(body) if isinstance(node, Loop) and node.index is variable]
+        is_index = len(loops) == len(writes) and variable not in self.flow.surely_exposed
+        if is_index and not any(map(self._keeps_last_index, loops)):
             return Use.INDEX
         if variable in self.flow.exposed:
             if self.operator(variable) is not None:
@@ -109,6 +110,13 @@ class Sharing:
             return Use.LAST_VALUE
         is_read = any(not access.writes and access.location.root is variable for access in self.accesses)
         return Use.DOUBTFUL if is_read else Use.FLAG
+
+    def _keeps_last_index(self, loop: Loop) -> bool:
+        """For the outermost loop or one inside it. A directive on either makes the index private."""
+        outer, setting = self.nest[0], self.setting
+        if loop.annotation or loop.concurrent or outer.annotation:
+            return False
+        return loop.index in setting.liveness.after(outer) and setting.is_index_wanted(loop.index, outer)
 
     def has_fixed_bounds(self, loop: Loop) -> bool:
         return all(map(self.invariance, (loop.start, loop.stop, loop.step)))
@@ -128,6 +136,8 @@ class Sharing:
             return "Loop with multiple exits prevents parallelization"
         if loop.comparison is not None and not (self.invariance(loop.stop) and self.invariance(loop.step)):
             return "Loop not countable: its bounds change as it runs"
+        if self._keeps_last_index(loop):
+            return f"Accelerator restriction: induction variable live-out from loop: {loop.index.name}"
         if self.setting.accesses.is_ordered(loop.body):
             return "Output, allocation or STOP in the loop prevents parallelization"
         for variable, use in self.scalars.items():

@@ -230,3 +230,15 @@ def test_the_host_repeats_a_nest_only_where_it_knows_how_often(generated, head, 
     source = f"void f(int n, int steps, double *a) {{\n#pragma acc kernels present(a)\n{head} {nest} }} }}"
     (site,) = generated(source, device=Device.CUDA).units[0].plan.sites.values()
     assert any(kernel.repetitions and not kernel.geometry.gangs for kernel in site.kernels) == is_repeated
+
+
+def test_an_index_that_is_read_afterwards_keeps_its_loop_in_order(minfo):
+    report = minfo(program("@kernels", OUTER, "v[i] = i;", "*p = i;"))
+    assert "induction variable live-out from loop: i" in report
+    assert levels(report) == ["seq"]
+
+
+@pytest.mark.parametrize("start", [";", "i = 0; v[i] = 1;"])
+def test_an_index_that_other_files_might_read_does_not(minfo, start):
+    source = program("@kernels", "{", start, OUTER, "v[i] = i;", "}").replace("int i, j", "int j")
+    assert levels(minfo("int i;" + source)) == ["gang, vector(128)"]
