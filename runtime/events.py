@@ -200,11 +200,6 @@ class Watch(Protocol):
     def mappings(self) -> Iterable[Mapping]:
         """Those of all devices."""
 
-    def mapping_of(self, host: int) -> Mapping | None:
-        """The one on the current device that holds a host address."""
-
-    def mapping_at(self, address: int) -> Mapping | None: ...
-
     def is_shared(self, host: int) -> bool:
         """Whether kernels may use this host address as it is: managed, unified or pinned memory."""
 

@@ -46,13 +46,6 @@ class RuntimeWatch:
     def mappings(self) -> Iterable[Mapping]:
         return [mapping for device in self._process.devices.values() for mapping in device.table]
 
-    def mapping_of(self, host: int) -> Mapping | None:
-        return self._process.device().table.overlapping(host)
-
-    def mapping_at(self, address: int) -> Mapping | None:
-        found = (device.table.at_address(address) for device in self._process.devices.values())
-        return next(filter(None, found), None)
-
     def is_shared(self, host: int) -> bool:
         return self._process.host.is_shared(host)
 

@@ -161,11 +161,18 @@ def not_present(error: NotPresent, process: Process) -> Finding:
         )
     if data and data.is_fortran and data.variable.is_dummy and data.variable.form in _PACKED and not related:
         notes.append("if the argument has gaps, such as a row, the dummy is a temporary copy, never mapped")
+    if data and data.variable.form is Form.ASSUMED_SHAPE and not related and _has_record_array(device):
+        notes.append("if the argument is a member of an array, as `cells%x` is, gfortran passes a copy of it")
     if process.configuration.memory is Memory.MANAGED:
         notes.append("managed memory covers only the heap, and this is stack or static data")
     return replace(
         finding, help=_how_to_map(error, bool(related)), related=tuple(related), notes=tuple(notes)
     )
+
+
+def _has_record_array(device: DataEnvironment) -> bool:
+    mapped = (mapping.cause.data for mapping in device.table)
+    return any(data and data.axes and isinstance(data.variable.element, Record) for data in mapped)
 
 
 def _demand(error: NotPresent) -> str:

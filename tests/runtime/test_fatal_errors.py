@@ -129,3 +129,26 @@ def test_an_assumed_size_array_needs_its_bound_to_be_copied(emulate):
 def test_a_bad_setting_is_named(emulate):
     report = emulate(FAULTS, arguments=["free"], fast=True, environment={"NV_ACC_NOTIFY": "yes"})
     assert (report.status, report.message) == ("fatal", "NV_ACC_NOTIFY must be a number, not `yes`")
+
+
+def test_a_member_of_an_array_is_named_as_a_copy(emulate):
+    program = """
+    type cell
+      real :: x, v
+    end type
+    type(cell) :: cells(10)
+    !$acc data create(cells)
+    call clear(cells%x)
+    !$acc end data
+    contains
+      subroutine clear(x)
+        real :: x(:)
+        !$acc kernels present(x)
+        x = 0
+        !$acc end kernels
+      end subroutine
+    end
+    """
+    (finding,) = emulate(program, ".f90").findings
+    assert finding.code == "not-present"
+    assert any("member of an array" in note for note in finding.notes)
