@@ -51,15 +51,15 @@ __global__ void dot(const double2 *a, const double2 *b, int pairs, OUT partials)
 }
 
 // Both stencils march through the slowest dimension, keeping its neighbours in registers.
-constexpr int ROWS = 16, PLANES = 32;
+constexpr int ROWS = 8, PLANES = 32;
 
-__global__ void stencil2(IN a, OUT b, int n, OUT partials) {
-    int i = THREAD, first = blockIdx.y * ROWS + 1;
+__global__ void __launch_bounds__(THREADS) stencil2(IN a, OUT b, int n, OUT partials) {
+    int i = THREAD, first = blockIdx.y * ROWS + 1, end = min(first + ROWS, n - 1);
     double change = 0;
     if (i > 0 && i < n - 1) {
         double below = a[(first - 1) * n + i], here = a[first * n + i];
-#pragma unroll 4
-        for (int j = first; j < min(first + ROWS, n - 1); j++) {
+#pragma unroll 8
+        for (int j = first; j < end; j++) {
             int at = j * n + i;
             double above = a[at + n], mean = 0.25 * (a[at - 1] + a[at + 1] + below + above);
             b[at] = mean;
