@@ -1,6 +1,6 @@
 """Finding a program's device code in the cache, or else having it built."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from ...model.manifest import Device
 from ..cache import key_of
@@ -10,7 +10,10 @@ from .device_code import DeviceCode, kernel_compiler_identity
 from .embedding import Parcel
 
 
-def build_device_code(parcels: Sequence[Parcel], workspace: Workspace) -> DeviceCode:
+def build_device_code(
+    parcels: Sequence[Parcel], workspace: Workspace, before_each_unit: Callable[[], None] = lambda: None
+) -> DeviceCode:
+    """`before_each_unit` may raise, to give up before the slow step of compiling that unit's kernels."""
     units = list(dict.fromkeys(parcel.unit for parcel in parcels if parcel.unit))
     configuration = workspace.configuration
     compiler = kernel_compiler_identity(workspace) if configuration.device is Device.CPU else None
@@ -20,5 +23,5 @@ def build_device_code(parcels: Sequence[Parcel], workspace: Workspace) -> Device
         from .kernels import build_kernels  # loads the code generator, which a rerun does without
 
         with workspace.cache.turn(key):  # every rank of an MPI job comes here at once
-            code = workspace.cache.recall(key) or build_kernels(units, workspace, key)
+            code = workspace.cache.recall(key) or build_kernels(units, workspace, key, before_each_unit)
     return code

@@ -1,7 +1,7 @@
 """Compiling device code, and writing the manifest that leads the runtime to it."""
 
 import pickle
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
@@ -20,18 +20,20 @@ from .generation import generate_program, minfo_of
 _MANIFEST = "manifest.pickle"
 
 
-def build_kernels(units: Sequence[bytes], workspace: Workspace, key: str) -> DeviceCode:
+def build_kernels(
+    units: Sequence[bytes], workspace: Workspace, key: str, before_each_unit: Callable[[], None]
+) -> DeviceCode:
     """Each unit is compiled while the next is generated."""
     cache, configuration = workspace.cache, workspace.configuration
     compilers = ThreadPoolExecutor(workspace.parallelism)
     steps: list[Future[UnitPlan]] = []
+
+    def start_compiling(unit: DeviceUnit) -> None:
+        before_each_unit()
+        steps.append(compilers.submit(_with_binary, unit, workspace))
+
     try:
-        program = generate_program(
-            units,
-            configuration,
-            cache,
-            lambda unit: steps.append(compilers.submit(_with_binary, unit, workspace)),
-        )
+        program = generate_program(units, configuration, cache, start_compiling)
         decisions = tuple(decision for unit in program.units for decision in unit.decisions)
         code = DeviceCode(None, program.findings, minfo_of(program), decisions)
         if any(finding.code.stops_build for finding in program.findings):

@@ -100,7 +100,12 @@ class _Pipeline:
         with suppress(BuildError):
             translations = [self.translations[source].result() for source in sources]
             if not any(each.faults for each in translations):
-                build_device_code([parcel_of(each, workspace) for each in translations], workspace)
+                parcels = [parcel_of(each, workspace) for each in translations]
+                build_device_code(parcels, workspace, self._raise_host_failure)
+
+    def _raise_host_failure(self) -> None:
+        """Nobody should wait for large kernels to compile, only to hear of a typing error."""
+        _results([step for step in self.objects.values() if step.done()])
 
     def _advance(self, _: object) -> None:
         self.progress(sum(step.done() for step in list(self.objects.values())), len(self.options))

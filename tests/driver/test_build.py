@@ -1,11 +1,12 @@
 import json
 import sys
+from concurrent.futures import wait
 from dataclasses import replace
 
 import pytest
 
 from acc_emulate.driver.api import UsageError, prepare_support
-from acc_emulate.driver.building import embedding, translation
+from acc_emulate.driver.building import embedding, kernels, pipeline, translation
 from acc_emulate.driver.errors import BuildError
 from acc_emulate.frontend.translate import front_end
 from acc_emulate.model.span import Language
@@ -173,6 +174,20 @@ def test_a_build_that_cannot_succeed_says_why(emulate, program, words, place):
     report = emulate(program)
     assert faults(report) == [("compile-error", *place)]
     assert words in report.findings[0].message
+
+
+def test_kernels_are_not_compiled_once_the_host_code_has_failed(emulate, monkeypatch):
+    work_ahead, compiled = pipeline._Pipeline.work_ahead, []
+
+    def after_the_host_compiler(self, compilers):
+        wait(self.objects.values())
+        work_ahead(self, compilers)
+
+    monkeypatch.setattr(pipeline._Pipeline, "work_ahead", after_the_host_compiler)
+    monkeypatch.setattr(kernels, "_with_binary", lambda unit, _: compiled.append(unit) or unit.plan)
+    report = emulate({"main.c": SUM + "int broken = missing;\n", "size.h": "#define N 77"})
+    assert [code for code, _, _ in faults(report)] == ["compile-error"]
+    assert compiled == []
 
 
 def test_a_fault_of_ours_is_reported_as_ours(emulate, monkeypatch):
