@@ -84,6 +84,7 @@ class DataItem:
     # Implicit items only, and only if this construct created the operand's own mapping: the member is
     # then attached for as long as the region runs. Otherwise the item does nothing.
     component: Component | None = None
+    as_section: str = ""  # if it names one element, as `a[n]` does: the `a[0:n]` that may have been meant
 
 
 class Passing(StrEnum):

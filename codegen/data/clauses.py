@@ -77,18 +77,11 @@ class Clauses:
         for clause, reference in self._references():
             name = self._variable(reference).name
             if self._is_implicit_section(reference):
-                shape = "({})" if self._is_fortran else "[{}]"
-                ranges = [
-                    f"{'1' if self._is_fortran else '0'}:{s.first.text}"
-                    for s in reference.subscripts
-                    if s.first
-                ]
-                standard = shape.format(("," if self._is_fortran else "][").join(ranges))
                 message = f"`{reference.text}` is read as a section; the standard makes it one element"
-                help = f"write `{clause.word}({reference.base}{standard})`"
+                help = f"write `{clause.word}({self._as_section(reference)})`"
                 yield Finding(Code.NONPORTABLE, message, reference.span, name, help=help)
             if self._is_fortran and self._variable(reference).is_constant:
-                message = f"`{name}` is a named constant, which the standard does not allow in a data clause"
+                message = f"`{name}` is a named constant, which a data clause may name only from OpenACC 3.4"
                 help = f"remove `{name}` from `{clause.word}`: device code can use a constant as it is"
                 yield Finding(Code.NONPORTABLE, message, reference.span, name, help=help)
 
@@ -108,16 +101,29 @@ class Clauses:
     def _is_implicit_section(self, reference: DataReference) -> bool:
         configuration = self._configuration
         wanted = configuration.implicit_sections or configuration.profile.index_means_section
-        return wanted and bool(reference.subscripts) and not any(s.is_range for s in reference.subscripts)
+        return wanted and _is_element(reference)
+
+    def _as_section(self, reference: DataReference) -> str:
+        counts = [subscript.first.text for subscript in reference.subscripts if subscript.first]
+        if self._is_fortran:
+            return f"{reference.base}({','.join(f'1:{count}' for count in counts)})"
+        return reference.base + "".join(f"[0:{count}]" for count in counts)
 
     def _item(self, clause: Clause, reference: DataReference) -> DataItem:
-        subscripts = reference.subscripts
+        subscripts, as_section = reference.subscripts, ""
         if self._is_implicit_section(reference):
             subscripts = tuple(Subscript(None, subscript.first) for subscript in subscripts)
-        ranges = tuple(map(self._range, subscripts))
-        operand = self._operands[id(reference)]
+        elif _is_element(reference):
+            as_section = self._as_section(reference)
         return DataItem(
-            clause.word, operand, reference.base, reference.text, reference.span, ranges, clause.modifiers
+            clause.word,
+            self._operands[id(reference)],
+            reference.base,
+            reference.text,
+            reference.span,
+            tuple(map(self._range, subscripts)),
+            clause.modifiers,
+            as_section=as_section,
         )
 
     def _range(self, subscript: Subscript) -> Range:
@@ -130,6 +136,10 @@ class Clauses:
         if second is not None and not self._is_fortran:
             second = operation("-", operation("+", first or 0, second), 1)
         return Range(first, second, stride or 1)
+
+
+def _is_element(reference: DataReference) -> bool:
+    return bool(reference.subscripts) and not any(subscript.is_range for subscript in reference.subscripts)
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,8 +3,10 @@
 Does not see an overrun from one row of a flattened array into the next.
 """
 
+from dataclasses import replace
+
 from ...model.findings import Code, Finding, Related
-from ..reporting.wording import allocated_here, elements, mapped_here
+from ..reporting.wording import allocated_here, elements, mapped_here, section_meant
 from .history import Life
 from .names import name_of
 from .scene import Scene, Subject
@@ -39,6 +41,8 @@ def leaves_block(scene: Scene) -> Finding:
 def _widening(scene: Scene, life: Life) -> str:
     mapping, data = life.mapping, name_of(life)[1]
     host = mapping.to_host(scene.fault.address)
+    if host < mapping.host and (help := section_meant(mapping.cause)):
+        return help
     if data is None or not data.direct_axes or data.variable.indirect:
         return "correct the subscript, or map more of the data"
     slowest = -1 if data.is_fortran else 0
@@ -75,6 +79,11 @@ def _mapped(scene: Scene, subject: Subject) -> list[Related]:
 
 
 def wild_address(scene: Scene) -> Finding:
+    """If the pointer leads to a block, the fault's owner and detail are as for `leaves_block`."""
+    if scene.fault.detail:
+        overrun = leaves_block(scene)
+        message = f"the kernel uses {scene.in_kernel()}, too far outside its data for the run to go on"
+        return replace(overrun, code=Code.ILLEGAL_ADDRESS, message=message, related=())
     subject = scene.in_kernel()
     return scene.shadow.watch.explain_address(
         scene.fault.address, scene.span, subject.variable, subject.element

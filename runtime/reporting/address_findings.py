@@ -15,7 +15,7 @@ from ..data.operands import HostData
 from ..errors import BadHostMemory
 from ..process import Process
 from .source_names import pointer_used_at, receiver_of
-from .wording import allocated_here, directive, mapped_here, named, quoted, removed_here
+from .wording import allocated_here, directive, mapped_here, named, quoted, removed_here, section_meant
 
 _NULL_REACH = 1 << 20
 _POINTER_REACH = 1 << 30  # how far past a pointer a faulting access is still put down to it
@@ -263,6 +263,8 @@ def bad_host_memory(error: BadHostMemory) -> Finding:
     cause: Cause = error.cause
     data = cause.data
     element = data.element_at(error.address) if data and data.axes and error.address > 0 else ""
+    is_c = data and not data.is_fortran
+    lengths = "; the second number in `[start:length]` counts elements, not bytes" if is_c else ""
     return Finding(
         Code.ILLEGAL_ADDRESS,
         f"{quoted(cause)} reaches host memory that is not allocated or cannot be written"
@@ -270,10 +272,5 @@ def bad_host_memory(error: BadHostMemory) -> Finding:
         cause.place,
         cause.name or (data.variable.name if data else ""),
         element,
-        "check that it is allocated, and that the bounds stay within it"
-        + (
-            ""
-            if not data or data.is_fortran
-            else "; the second number in `[start:length]` counts elements, not bytes"
-        ),
+        section_meant(cause) or f"check that it is allocated, and that the bounds stay within it{lengths}",
     )

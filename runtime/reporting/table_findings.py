@@ -26,6 +26,7 @@ from .wording import (
     on_line,
     quoted,
     removed_here,
+    section_meant,
     size_text,
     subarray,
 )
@@ -66,6 +67,8 @@ def _how_to_cover(error: PartiallyPresent) -> str:
     start = min(section.start, mapping.host)
     size = max(section.end, mapping.host + mapping.size) - start
     earlier, there = mapping.cause, on_line(mapping.cause, cause)
+    if section.start < mapping.host and (for_element := section_meant(earlier)):
+        return for_element
     if end_for_length := _end_given_as_length(error):
         return end_for_length
     if earlier.data and earlier.data.axes and _lies_within(earlier.data, start, size):
@@ -165,9 +168,20 @@ def not_present(error: NotPresent, process: Process) -> Finding:
         notes.append("if the argument is a member of an array, as `cells%x` is, gfortran passes a copy of it")
     if process.configuration.memory is Memory.MANAGED:
         notes.append("managed memory covers only the heap, and this is stack or static data")
-    return replace(
-        finding, help=_how_to_map(error, bool(related)), related=tuple(related), notes=tuple(notes)
-    )
+    help = _count_given_as_index(error, device) or _how_to_map(error, bool(related))
+    return replace(finding, help=help, related=tuple(related), notes=tuple(notes))
+
+
+def _count_given_as_index(error: NotPresent, device: DataEnvironment) -> str:
+    """In C, `a[n]` lies just past `a[0:n]`, whichever of the two was mapped."""
+    section, data = error.section, error.cause.data
+    if not data or data.is_fortran or not (sibling := device.table.made_from(data.address)):
+        return ""
+    if section.end == sibling.host and section.start == data.address:
+        return section_meant(sibling.cause)
+    if section.start == sibling.host + sibling.size and sibling.host == data.address:
+        return section_meant(error.cause)
+    return ""
 
 
 def _has_record_array(device: DataEnvironment) -> bool:

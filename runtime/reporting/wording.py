@@ -57,6 +57,17 @@ def directive(data: HostData | None, text: str) -> str:
     return f"`{'!$acc' if data and data.is_fortran else '#pragma acc'} {text}`"
 
 
+def section_meant(cause: Cause) -> str:
+    """Help for a clause that names one element. Much code counts on PGI's reading of that as a section."""
+    item = cause.item
+    if not item or not item.as_section:
+        return ""
+    return (
+        f"`{item.text}` on line {cause.span.line} is a single element: write `{item.as_section}`, "
+        "or build with `-gpu=implicitsections` to have it read so, as PGI's compilers did"
+    )
+
+
 def mapped_here(mapping: Mapping) -> Related:
     cause = mapping.cause
     how = "implicitly" if cause.item and cause.item.implicit else f"by `{cause.action}`"

@@ -107,14 +107,12 @@ static bool resolve(Key key, Address base, Address *address, size_t size, const 
             let_pass(key, range.start, origin.unchecked);
         return origin.block;
     }
-    if (origin.block && key.number != point_outside_array) {
-        Range bounds = origin.block->range;
+    Range bounds = origin.block ? origin.block->range : (Range){base, 0};
+    if (origin.block && key.number != point_outside_array)
         report_now(key, subscripts, (Fault){LEAVES_BLOCK, range.start, bounds.start, 0, 0, bounds.size});
-    }
     point_outside_array = NO_POINT;
-    if (!origin.block ||
-        labs((long)(range.start - origin.block->range.start)) > (long)origin.block->range.size + FAR_OUTSIDE)
-        report_now(key, subscripts, (Fault){WILD_ADDRESS, range.start, base, 0, 0, 0});
+    if (!origin.block || labs((long)(range.start - bounds.start)) > (long)bounds.size + FAR_OUTSIDE)
+        report_now(key, subscripts, (Fault){WILD_ADDRESS, range.start, bounds.start, 0, 0, bounds.size});
     *address = scratch_address(size);
     return false;
 }

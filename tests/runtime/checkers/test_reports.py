@@ -230,3 +230,59 @@ def test_a_cray_pointee_is_named_by_its_pointer(emulate):
     end
     """
     assert [(f.code, f.variable) for f in alarms(emulate(program, ".f90"))] == [("illegal-address", "start")]
+
+
+COUNT_AS_INDEX = """
+#include <stdlib.h>
+int main(void) {
+    int n = COUNT;
+    char *a = calloc(n + 1, 1);
+#pragma acc data OUTER
+#pragma acc parallel loop INNER
+    for (int i = 0; i < 100; i++) a[i] = 1;
+}
+"""
+
+
+def count_as_index(outer, inner="", count=100):
+    return COUNT_AS_INDEX.replace("OUTER", outer).replace("INNER", inner).replace("COUNT", str(count))
+
+
+@pytest.mark.parametrize(
+    ("outer", "inner", "code", "line"),
+    [
+        ("copy(a[n])", "", "out-of-bounds", 6),
+        ("copy(a[n])", "present(a[0:n])", "not-present", 6),
+        ("copy(a[0:n])", "present(a[n])", "not-present", 7),
+        ("copy(a[n])", "copy(a[0:n+1])", "partially-present", 6),
+    ],
+)
+def test_a_count_written_as_an_index_is_named(emulate, outer, inner, code, line):
+    [finding] = alarms(emulate(count_as_index(outer, inner)))
+    assert finding.code == code
+    assert finding.help.startswith(f"`a[n]` on line {line} is a single element: write `a[0:n]`")
+
+
+def test_a_fortran_shape_written_as_indices_is_named(emulate):
+    program = """program main
+      real :: a(8, 9)
+      a = 0
+      !$acc kernels copy(a(8,9))
+      a(2, 2) = 1
+      !$acc end kernels
+    end program"""
+    [finding] = alarms(emulate({"main.f90": program}))
+    assert "write `a(1:8,1:9)`" in finding.help
+
+
+def test_an_overrun_past_a_single_element_gets_no_such_help(emulate):
+    [finding] = alarms(emulate(count_as_index("copy(a[0])")))
+    assert (finding.code, "widen" in finding.help) == ("out-of-bounds", True)
+
+
+def test_a_far_overrun_is_not_taken_for_a_host_pointer(emulate):
+    report = emulate(count_as_index("create(a[n-1:1])", count=10**8))
+    findings = {finding.code: finding for finding in alarms(report)}
+    assert report.status == "fatal"
+    assert "`a[0]`, too far outside its data" in findings["illegal-address"].message
+    assert findings["illegal-address"].help == findings["out-of-bounds"].help
