@@ -11,6 +11,9 @@ from ...model.span import NOWHERE, Span
 PLAIN_MESSAGES = ("-fno-diagnostics-show-caret", "-fdiagnostics-color=never")
 _MOST_ERRORS = 20
 _MOST_RELATED = 3
+_NOT_PREPROCESSED = (
+    "this file has `#` lines but is not preprocessed: pass `-Mpreprocess`, or name it `.F90` or `.F`"
+)
 
 _PLACE = r"(?P<file>\S.*?):(?P<line>\d+):(?:(?P<column>\d+):)?"
 _MESSAGE = re.compile(
@@ -31,6 +34,7 @@ def compile_errors(output: str, source: str) -> tuple[Finding, ...]:
     findings: list[Finding] = []
     context: tuple[Related, ...] = ()
     follows_error = False
+    notes = (_NOT_PREPROCESSED,) if "Illegal preprocessor directive" in output else ()
     for line in output.splitlines():
         if match := _CONTEXT.match(line):
             context = (Related(_span(match, source), "instantiated here"),)
@@ -42,7 +46,9 @@ def compile_errors(output: str, source: str) -> tuple[Finding, ...]:
                 continue
             follows_error = kind != "warning" and bool(text)
             if follows_error:
-                findings.append(Finding(Code.COMPILE_ERROR, text, span, help=_advice(text), related=context))
+                findings.append(
+                    Finding(Code.COMPILE_ERROR, text, span, help=_advice(text), related=context, notes=notes)
+                )
             context = ()
     unexplained = Finding(
         Code.COMPILE_ERROR, f"`{source}` does not compile", Span(source, 0), notes=_tail(output)

@@ -9,17 +9,23 @@ from ...model.words import COMPUTE_CONSTRUCTS, Construct
 from .outline import LOOPS, Kind, Node
 from .source import Source
 
-_CLOSED = COMPUTE_CONSTRUCTS | {Construct.DATA, Construct.HOST_DATA}
+_ENDED_BY_A_JUMP = {
+    Construct.DATA,
+    Construct.HOST_DATA,
+}  # NVHPC takes such jumps, and real programs have them
+_CLOSED = COMPUTE_CONSTRUCTS | _ENDED_BY_A_JUMP
 
 
 def illegal_branches(source: Source, function: Node) -> Iterator[Finding]:
     """Each jump in a function's body that crosses the edge of a data or compute construct."""
     for node, other_end in _branches(source, function):
-        for construct in (*function.path_to(node.first), *function.path_to(other_end)):
-            if _is_closed(construct, source) and construct.holds(node.first) != construct.holds(other_end):
-                goes_out = construct.holds(node.first) and node.kind is not Kind.LABEL
-                yield _finding(source, node, construct, goes_out)
-                break
+        crossings = [
+            _finding(source, node, construct)
+            for construct in (*function.path_to(node.first), *function.path_to(other_end))
+            if _is_closed(construct, source) and construct.holds(node.first) != construct.holds(other_end)
+        ]
+        if crossings:
+            yield max(crossings, key=lambda finding: finding.code.stops_build)
 
 
 def leaves(source: Source, block: Node) -> bool:
@@ -54,15 +60,18 @@ def _matching_statement(word: str, path: list[Node], source: Source) -> int:
     return path[0].first
 
 
-def _finding(source: Source, jump: Node, construct: Node, goes_out: bool) -> Finding:
+def _finding(source: Source, jump: Node, construct: Node) -> Finding:
     directive = source.directives[construct.first]
     word = source.tokens.texts[jump.first]
+    goes_out = construct.holds(jump.first) and jump.kind is not Kind.LABEL
+    is_taken = goes_out and directive.construct in _ENDED_BY_A_JUMP
     finding = Finding(
-        Code.INVALID_DIRECTIVE,
+        Code.NONPORTABLE if is_taken else Code.INVALID_DIRECTIVE,
         f"`{word}` branches {'out of' if goes_out else 'into'} a `{directive.name}` construct",
         source.positions.span(jump.first),
         help="set a flag and branch after the construct has ended" if goes_out else "branch to the directive",
         related=(Related(directive.span, "the construct starts here"),),
+        notes=("OpenACC forbids it; here the jump ends the construct, but a compiler need not",) * is_taken,
     )
     if directive.construct is Construct.DATA:
         return replace(finding, help=f"{finding.help}, or use `enter data` and `exit data`")

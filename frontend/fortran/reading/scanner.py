@@ -14,6 +14,7 @@ _VENDOR = r"(?:nvf|nvidia|pgi)[ \t]+compare"
 _FREE_SENTINEL = re.compile(rf"[ \t]*!\$(?:acc(?![a-z0-9_])|(?={_VENDOR}))", re.IGNORECASE)
 _FIXED_SENTINEL = re.compile(rf"[!c*]\$(?:acc|(?={_VENDOR}))", re.IGNORECASE)
 _RUN_ON_SENTINEL = re.compile(r"[ \t]*!\$acc(?=[a-z])", re.IGNORECASE)
+_FOR_PREPROCESSOR = re.compile(r"#[ \t]*(?:if|ifdef|ifndef|define|include)\b")
 _SPECIAL = re.compile(r"""['"!;]""")
 _LABEL = re.compile(r"[ \t]*(\d{1,5})(?=[ \t])")
 
@@ -30,7 +31,18 @@ def scan_statements(source: Source) -> Scan:
         if line.text.strip() and not line.text.startswith("#"):
             scanner.read(index, line)
     scanner.finish()
-    return Scan(scanner.statements, scanner.findings)
+    return Scan(scanner.statements, scanner.findings + _unheeded_preprocessor_lines(source))
+
+
+def _unheeded_preprocessor_lines(source: Source) -> list[Finding]:
+    """The first of each file. gfortran skips them, and so compiles both sides of an `#if`."""
+    firsts = {line.file: line for line in reversed(source.lines) if _FOR_PREPROCESSOR.match(line.text)}
+    message = "this file is not preprocessed, so its `#` lines are skipped and all between them is compiled"
+    help = "pass `-Mpreprocess` or give it an upper-case suffix; for an INCLUDE file, use `#include`"
+    return [
+        Finding(Code.NONPORTABLE, message, Span(file, line.number), help=help)
+        for file, line in firsts.items()
+    ]
 
 
 @dataclass(slots=True)

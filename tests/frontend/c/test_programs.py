@@ -41,3 +41,35 @@ int main(void) {{
   for (int i = 0; i < 5; i++) printf("%ld\\n", n[i]);
 }}
 """)
+
+
+@pytest.mark.parametrize("suffix", [".c", ".cpp"])
+def test_a_jump_out_of_a_data_construct_ends_it(emulate, suffix):
+    program = """#include <stdio.h>
+        #include <openacc.h>
+        static int advance(int *u, int how) {
+            do {
+                #pragma acc data copy(u[0:4])
+                {
+                    #pragma acc parallel loop
+                    for (int i = 0; i < 4; i++) u[i] += 1;
+                    if (how == 0) return 0;
+                    if (how == 1) break;
+                    if (how == 2) continue;
+                    if (how == 3) goto done;
+                }
+            } while (0);
+        done:
+            return 1;
+        }
+        int main(void) {
+            int u[4] = {0};
+            for (int how = 0; how < 5; how++) {
+                advance(u, how);
+                printf("%d%d ", u[3], acc_is_present(u, sizeof u));
+            }
+        }"""
+    report = emulate(program, suffix)
+    assert report.stdout == "10 20 30 40 50 "
+    alarms = [(f.code, f.span.line) for f in report.findings if f.severity != "note"]
+    assert alarms == [("nonportable", line) for line in (9, 10, 11, 12)]

@@ -197,3 +197,14 @@ end module
 """
     findings = translate_text(text, ".f90").unit.findings
     assert [(each.code, each.span.line) for each in findings] == [("unsupported", 17), ("unsupported", 18)]
+
+
+def test_conditionals_in_a_file_that_is_not_preprocessed_are_named(emulate):
+    program = "program p\n#ifdef X\n{}\n#else\n{}\n#endif\n#define Y\nend\n"
+    prints = program.format("print '(a)', 'x'", "print '(a)', 'y'")
+    report = emulate(prints, ".f90")
+    assert [(finding.code, finding.span.line) for finding in report.findings] == [("nonportable", 2)]
+    report = emulate(prints, ".f90", options=("-Mpreprocess",))
+    assert (report.stdout, report.findings) == ("y\n", ())
+    (finding,) = emulate(program.format("real x", "integer x"), ".f90").findings
+    assert "-Mpreprocess" in finding.notes[0]
