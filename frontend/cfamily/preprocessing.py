@@ -15,6 +15,15 @@ _UNEXPANDED = re.compile(
     re.MULTILINE,
 )
 _DEFINITION_OR_UNEXPANDED = re.compile(rf"^#(?:define|undef) .*|{_UNEXPANDED.pattern}", re.MULTILINE)
+# These need their loop next, where a directive's stub or marker will stand. OpenACC has the loop.
+_AHEAD_OF = r".*(?=(?:\s*^#.*)*?\s*^#pragma acc {})"
+_RIVAL_PRAGMA = re.compile(
+    r"^#pragma\s+(?:(?:no)?unroll|GCC\s+(?:unroll|ivdep|novector)|clang\s+loop)"
+    + _AHEAD_OF.format("")
+    + r"|^#pragma\s+omp\s+(?:parallel\s+for|simd)"
+    + _AHEAD_OF.format("(?:parallel|kernels|serial)"),
+    re.MULTILINE,
+)
 _UNIVERSAL_CHARACTER = re.compile(r"(?<!\\)\\U(000[0-9a-f]{5})")
 
 
@@ -35,7 +44,7 @@ def preprocess(source: Path, options: SourceOptions, language: Language) -> str:
     if _UNEXPANDED.search(text):
         expanded = iter(_expand_directives(_run([*command, "-dD"]), options, language))
         text = _UNEXPANDED.sub(lambda original: f"#pragma {next(expanded, original[1])}", text)
-    return _UNIVERSAL_CHARACTER.sub(_spelled_out, text)
+    return _UNIVERSAL_CHARACTER.sub(_spelled_out, _RIVAL_PRAGMA.sub("", text))
 
 
 def encode(text: str) -> bytes:

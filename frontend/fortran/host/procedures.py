@@ -183,7 +183,7 @@ class HostProcedure:
             self._insert(node.head, self.splicer.take_label(first))
         self._insert(node.head, [*stub.run, "if (acc_emulate_on_host()) then"])
         self._append(node, [stub.end, "end if"])
-        self.splicer.drop_openmp_loops(node.head, last_statement(node))
+        self.splicer.drop_rival_directives(node.head, last_statement(node))
         for statement in statements:
             self._drop_locality(statement)
             self._rename(statement)

@@ -15,6 +15,7 @@ _OPENMP = re.compile(
     r"(?:\s*!|[c*])\$omp(?P<continues>\S|\s*&)?\s*(?P<end>end\s*)?(?P<loop>parallel\s*(?:do|workshare)|simd)?",
     re.IGNORECASE,
 )
+_LOOP_HINT = re.compile(r"(?:\s*!|[c*])gcc\$\s*(?:unroll|ivdep|vector|novector)", re.IGNORECASE)
 
 
 class Splicer:
@@ -43,8 +44,8 @@ class Splicer:
         self.unlabelled.add(statement)
         return [labelled(statement.label, "continue")]
 
-    def drop_openmp_loops(self, first: Statement, last: Statement) -> None:
-        """Where a loop bears `!$omp parallel do` as well, OpenACC has it."""
+    def drop_rival_directives(self, first: Statement, last: Statement) -> None:
+        """Where a loop bears `!$omp parallel do` or `!GCC$ unroll` as well, OpenACC has it."""
         position = bisect_left(self.statements, first.first, key=attrgetter("first"))
         following = bisect_right(self.statements, last.last, key=attrgetter("first"))
         start = self.statements[position - 1].last + 1 if position else 0
@@ -52,6 +53,8 @@ class Splicer:
         is_dropped = False
         for index in range(start, end):
             line = self.source.lines[index]
+            if index < last.last and _LOOP_HINT.match(line.text):
+                self.dropped.add(index)
             if not (directive := _OPENMP.match(line.text)):
                 continue
             if not directive["continues"] and not self.source.lines[index - 1].text.rstrip().endswith("&"):

@@ -73,3 +73,30 @@ def test_a_jump_out_of_a_data_construct_ends_it(emulate, suffix):
     assert report.stdout == "10 20 30 40 50 "
     alarms = [(f.code, f.span.line) for f in report.findings if f.severity != "note"]
     assert alarms == [("nonportable", line) for line in (9, 10, 11, 12)]
+
+
+@pytest.mark.parametrize("suffix", [".c", ".cpp"])
+def test_other_pragmas_may_stand_ahead_of_a_loops_directive(emulate, suffix):
+    program = """#include <stdio.h>
+        int main(void) {
+            int a[4][4];
+            #pragma omp parallel for
+            #pragma acc parallel loop
+            for (int i = 0; i < 4; i++) {
+                #pragma unroll 4
+                #pragma clang loop vectorize(enable)
+                #pragma acc loop seq
+                for (int j = 0; j < 4; j++) a[i][j] = i + j;
+            }
+            #pragma GCC ivdep
+
+            #pragma acc kernels loop
+            for (int i = 0; i < 4; i++) a[i][3] += 10;
+            int threads = 0;
+            #pragma omp parallel for num_threads(2) firstprivate(a) reduction(+:threads)
+            for (int i = 0; i < 2; i++) threads += a[0][0]++ == 0;
+            printf("%d %d", a[2][3], threads);
+        }"""
+    report = emulate(program, suffix, options=("-mp",))
+    assert report.stdout == "15 2"
+    assert [finding for finding in report.findings if finding.severity != "note"] == []

@@ -208,3 +208,16 @@ def test_conditionals_in_a_file_that_is_not_preprocessed_are_named(emulate):
     assert (report.stdout, report.findings) == ("y\n", ())
     (finding,) = emulate(program.format("real x", "integer x"), ".f90").findings
     assert "-Mpreprocess" in finding.notes[0]
+
+
+def test_a_hint_for_gfortran_may_stand_ahead_of_a_loops_directive(emulate):
+    program = """integer a(4)
+      !GCC$ ivdep
+      !$acc parallel loop
+      do i = 1, 4
+        a(i) = i
+      end do
+      print '(i0)', a(3)
+      end"""
+    report = emulate(program, ".f90")
+    assert (report.stdout, report.findings) == ("3\n", ())
