@@ -41,10 +41,14 @@ def _initial(file: FileState, symbol: Symbol) -> Expression:
         return _from_data(context, symbol, storage_type(file, symbol))
     if not symbol.initial:
         return convert(plus(constant_of(file, symbol.previous), ONE), type) if symbol.previous else zero(type)
+    dimensions = constant_dimensions(file, symbol)
+    # A value may ask about its own variable, as in `a(2,2) = reshape(…, shape(a))` and `big = huge(big)`.
+    declared = Array(type, dimensions) if dimensions else type
+    context.bindings[symbol] = Name(Variable(symbol.name, declared, symbol.span))
     value = context.value(parse_expression(symbol.initial))
     type = value.type if type == ANY_LENGTH else type
     if symbol.shape:
-        type = Array(type, constant_dimensions(file, symbol) or _implied_shape(context, symbol, value))
+        type = Array(type, dimensions or _implied_shape(context, symbol, value))
     return constant_expression(context, value, type)
 
 
