@@ -16,6 +16,7 @@ from ...model.unit import SourceOptions, Translation
 from ..cache import Cache, Digests, digests_of
 from ..errors import BuildError, internal_fault
 from ..processes import allow_deep_recursion
+from ..rendering.source_text import SourceText
 from ..sources import Source
 from ..toolchain import blame_missing_tool
 from .compiler_messages import compile_errors
@@ -94,11 +95,21 @@ def _run_front_end(source: Source, options: SourceOptions) -> tuple[Translation,
     except subprocess.CalledProcessError as error:
         output = error.stderr if isinstance(error.stderr, str) else os.fsdecode(error.stderr or b"")
         blame_missing_tool(output)
-        raise BuildError(*compile_errors(output, source.name)) from None
+        raise BuildError(*map(_on_its_include, compile_errors(output, source.name))) from None
     except RecursionError:
         raise BuildError(too_deep(whole_file)) from None
     except (Exception, SystemExit) as error:
         raise BuildError(internal_fault(error, f"reading `{source.name}`", whole_file)) from None
+
+
+def _on_its_include(error: Finding) -> Finding:
+    """gfortran blames a missing `#include` on the line after it."""
+    name, is_missing, _ = error.message.partition(": No such file")
+    text, before = SourceText([Path()]), Span(error.span.file, error.span.line - 1)
+    is_misplaced = (
+        is_missing and name not in (text.line(error.span) or "") and name in (text.line(before) or "")
+    )
+    return replace(error, span=before) if is_misplaced else error
 
 
 def too_deep(span: Span) -> Finding:

@@ -22,6 +22,11 @@ ENCODING = "latin-1"
 STATEMENT_COLUMN = 6  # where the statement field of fixed form starts, counted from 0
 
 _FIXED_SUFFIXES = {".f", ".for", ".ftn", ".fpp", ".f77"}
+_PREPROCESSING = (
+    "-E",
+    "-cpp",
+    "-fno-diagnostics-show-caret",
+)  # so that each error is one line, with its place
 _STANDARD_WIDTH = 72
 _MARKER = re.compile(r'#\s*(?:line\s+)?(\d+)\s+"((?:[^"\\]|\\.)*)"')
 _INCLUDE = re.compile(r"""[ \t]*include[ \t]*(['"])(.+?)\1[ \t]*(?:!.*)?$""", re.IGNORECASE)
@@ -82,7 +87,7 @@ def _preprocess(path: Path, content: bytes, form: SourceForm, options: SourceOpt
     """NVHPC's preprocessor takes an indented `#`, and gfortran's does not, so such a file goes as a copy."""
     language = "f77-cpp-input" if form is SourceForm.FIXED else "f95-cpp-input"
     folders = [f"-I{folder}" for folder in (path.parent, *options.include_folders)]
-    command = [*options.compiler, "-E", "-cpp", *options.flags, *options.macros, *folders, "-x", language]
+    command = [*options.compiler, *_PREPROCESSING, *options.flags, *options.macros, *folders, "-x", language]
     unindented, count = _INDENTATION[form].subn(b"", content.removeprefix(codecs.BOM_UTF8))
     if not count:
         return subprocess.run([*command, str(path)], capture_output=True, check=True).stdout

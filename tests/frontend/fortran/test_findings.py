@@ -221,3 +221,12 @@ def test_a_hint_for_gfortran_may_stand_ahead_of_a_loops_directive(emulate):
       end"""
     report = emulate(program, ".f90")
     assert (report.stdout, report.findings) == ("3\n", ())
+
+
+@pytest.mark.parametrize(
+    ("line", "words"), [('#include "gone.h"', "gone.h: No such"), ("#error wrong", "wrong")]
+)
+def test_a_fault_in_preprocessing_has_its_line(emulate, line, words):
+    (finding,) = emulate(f"program p\n{line}\ninteger i\nend\n", ".F90").findings
+    assert (finding.code, finding.span.line) == ("compile-error", 2)
+    assert words in finding.message
