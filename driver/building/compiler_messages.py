@@ -69,7 +69,7 @@ def _tidy(text: str) -> str:
 
 def _advice(text: str) -> str:
     if "mpi.h" in text or "mpi.mod" in text or "mpif.h" in text or "mpi_f08.mod" in text:
-        return "for MPI, set FC=mpif90 CC=mpicc CXX=mpicxx; in your own build, set MPICH_FC or OMPI_FC to acc-fortran"
+        return "for MPI, set FC=mpif90 CC=mpicc CXX=mpicxx; or with make, MPICH_FC=acc-fortran"
     if "Non-numeric character in statement label" in text:
         return "this file is read as fixed form; if it is free form, name it `.f90` or pass `-Mfree`"
     if "Cannot open module file" in text:
