@@ -21,7 +21,11 @@ _COSTLY_PASSES = (
     "tree-vrp",
     "tree-pta",
 )
-_CHECKED = ("-O2", *(f"-fno-{name}" for name in _COSTLY_PASSES), "-fno-expensive-optimizations")
+_CHECKED = (
+    *("-O2", *(f"-fno-{name}" for name in _COSTLY_PASSES), "-fno-expensive-optimizations"),
+    # Only very long kernels pass this many MB. They get a simpler register allocator, whose time stays in bounds.
+    "--param=ira-max-conflict-table-size=1",
+)
 
 
 def cpu_flags(configuration: Configuration) -> tuple[str, ...]:

@@ -81,6 +81,7 @@ class Accesses:
         self._declared: set[Variable] = set()
         self._reassigned: set[Variable] = set()
         self._following: set[Variable] = set()
+        self._answers: dict[int, tuple[Tree, list[Access]]] = {}  # by identity, which the kept tree protects
         for node in walk(scope):
             match node:
                 case Declare(variable, initial):
@@ -96,11 +97,14 @@ class Accesses:
             self._origins[variable].append(value)
 
     def of(self, tree: Tree) -> list[Access]:
-        return list(self._visit(tree, ()))
+        """Each loop of a nest asks about the same statements."""
+        if id(tree) not in self._answers:
+            self._answers[id(tree)] = tree, list(self._visit(tree, ()))
+        return list(self._answers[id(tree)][1])
 
     def written(self, tree: Tree) -> set[Variable]:
         """The variables whose own storage is written, as opposed to what they point to."""
-        return {a.location.root for a in self._visit(tree, ()) if a.writes and a.location.is_direct}
+        return {a.location.root for a in self.of(tree) if a.writes and a.location.is_direct}
 
     def is_ordered(self, tree: Tree) -> bool:
         """Whether it does something whose order can be seen from outside."""

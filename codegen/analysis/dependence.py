@@ -7,6 +7,7 @@ from itertools import product
 from ...model.expressions import Expression, Name, Variable
 from ...model.statements import Loop
 from ...model.types import Array, Descriptor, Field, Pointer, Type, VariableArray
+from ..build import integer_value
 from .accesses import Access
 from .invariance import may_overlap
 from .locations import Index, Location
@@ -35,7 +36,7 @@ def find_dependence(loop: Loop, accesses: list[Access], algebra: Algebra) -> Dep
         if not writes or _share_a_separating_subscript(loop, others, algebra):
             continue
         for count, (write, other) in enumerate(product(writes, others)):
-            is_safe = write.atomic and other.atomic
+            is_safe = (write.atomic and other.atomic) or _differ_in_a_constant(write.location, other.location)
             if not is_safe and (count > _MOST_PAIRS or not _apart(loop, write, other, algebra)):
                 return Dependence(write, other)
     return None
@@ -107,6 +108,12 @@ def _subscript_pairs(first: Location, second: Location) -> Iterator[tuple[Expres
                 yield from zip(one.subscripts, other.subscripts, strict=True)
         elif one != other:
             return
+
+
+def _differ_in_a_constant(first: Location, second: Location) -> bool:
+    """Settles most pairs of a kernel that treats `f(i,j,0)` to `f(i,j,26)` one by one."""
+    values = ((integer_value(one), integer_value(other)) for one, other in _subscript_pairs(first, second))
+    return any(one is not None and other is not None and one != other for one, other in values)
 
 
 def _apart(loop: Loop, write: Access, other: Access, algebra: Algebra) -> bool:

@@ -93,10 +93,9 @@ class Sharing:
         return reduction_operator(self.nest[-1].body, variable)
 
     def _use(self, variable: Variable, writes: list[Access]) -> Use:
-        body = self.nest[-1].body
         if any(access.atomic for access in writes):
             return Use.ATOMIC
-        loops = [node for node in walk(body) if isinstance(node, Loop) and node.index is variable]
+        loops = [loop for loop in self._inner_loops if loop.index is variable]
         is_index = len(loops) == len(writes) and variable not in self.flow.surely_exposed
         if is_index and not any(map(self._keeps_last_index, loops)):
             return Use.INDEX
@@ -106,10 +105,18 @@ class Sharing:
             return Use.CARRIED if variable in self.flow.surely_exposed else Use.DOUBTFUL
         if variable not in self.setting.liveness.after(self.nest[0]):
             return Use.TEMPORARY
-        if variable in flow_of(body, self.setting.accesses, self.has_fixed_bounds).assigned:
+        if variable in self._assigned_if_loops_run:
             return Use.LAST_VALUE
         is_read = any(not access.writes and access.location.root is variable for access in self.accesses)
         return Use.DOUBTFUL if is_read else Use.FLAG
+
+    @cached_property
+    def _inner_loops(self) -> list[Loop]:
+        return [node for node in walk(self.nest[-1].body) if isinstance(node, Loop)]
+
+    @cached_property
+    def _assigned_if_loops_run(self) -> frozenset[Variable]:
+        return flow_of(self.nest[-1].body, self.setting.accesses, self.has_fixed_bounds).assigned
 
     def _keeps_last_index(self, loop: Loop) -> bool:
         """For the outermost loop or one inside it. A directive on either makes the index private."""
@@ -153,13 +160,13 @@ class Sharing:
         return None
 
     def _scalar_obstacle(self, variable: Variable, use: Use) -> str | None:
-        line = next(a.span.line for a in self.accesses if a.writes and a.location.root is variable)
         in_kernels = self.setting.construct is Construct.KERNELS
         is_gangs_own = in_kernels or variable not in self.setting.mapped
         if use in (Use.INDEX, Use.ATOMIC) or (is_gangs_own and use in (Use.TEMPORARY, Use.LAST_VALUE)):
             return None
         if use is Use.ACCUMULATOR and is_gangs_own:
             return None
+        line = next(a.span.line for a in self.accesses if a.writes and a.location.root is variable)
         if use is Use.FLAG or (use is Use.DOUBTFUL and variable not in self.flow.exposed):
             return f"Scalar last value needed after loop for {variable.name} at line {line}"
         return f"Loop carried scalar dependence for {variable.name} at line {line}"
