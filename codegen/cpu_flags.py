@@ -23,7 +23,7 @@ _COSTLY_PASSES = (
 )
 _CHECKED = (
     *("-O2", *(f"-fno-{name}" for name in _COSTLY_PASSES), "-fno-expensive-optimizations"),
-    # Only very long kernels pass this many MB. They get a simpler register allocator, whose time stays in bounds.
+    # Only very long kernels pass this many MB, and then get a simpler and quicker register allocator.
     "--param=ira-max-conflict-table-size=1",
 )
 
