@@ -89,7 +89,7 @@ REACHING_THE_LINKER = re.compile(r"-f(no-)?openmp|-pthread|-pg|--coverage|-fprof
 # Our own CUDA runtime is always linked, and the vendor's Fortran runtime is gfortran's here.
 LIBRARY_EQUIVALENTS = {
     **dict.fromkeys(("-lcudart", "-lcudart_static", "-lcuda", "-static-nvidia", "-Bstatic_pgi"), ()),
-    **dict.fromkeys(("-lnvToolsExt", "-lnvtx3interop"), ()),
+    **dict.fromkeys(("-lnvToolsExt", "-lnvtx3interop", "-lnvhpcwrapnvtx"), ()),
     **dict.fromkeys(("-c++libs", "-pgc++libs"), ("-lstdc++",)),
     **dict.fromkeys(("-fortranlibs", "-pgf90libs", "-pgf77libs"), ("-lgfortran",)),
     "-Bstatic": ("-Wl,-Bstatic",),

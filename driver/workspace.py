@@ -56,8 +56,9 @@ class Workspace:
         """Ours come first: a build may still name the vendor's folder, with its own `openacc.h`."""
         if language is not Language.FORTRAN:
             return (*support.include_folders(), *self.flags.include_folders)
-        ours = support.include_folders(self.support.modules())
-        return (*ours, *self.flags.include_folders, self.flags.module_folder or Path(), Path())
+        modules = self.support.modules()
+        theirs = (*self.flags.include_folders, self.flags.module_folder or Path(), Path())
+        return (*support.include_folders(modules), *theirs, modules / support.FALLBACK_MODULES)
 
     def source_options(self, language: Language) -> "SourceOptions":
         from ..model.unit import (

@@ -14,6 +14,7 @@ from .checkers import flags as checker_flags
 ROOT = Path(__file__).parent
 INCLUDE_FOLDER = ROOT / "include"
 SHIM = "libacc_emulate.so"
+FALLBACK_MODULES = "fallback"  # searched last, since many programs have their own of these names
 SUPERVISOR = "acc_emulate.cli.supervise"  # a bare `./app` becomes `python -P -m SUPERVISOR app arguments…`
 
 _SOURCE_PATTERNS = (
@@ -60,6 +61,8 @@ def build_modules(folder: Path, fortran_compiler: Sequence[str]) -> None:
     sources = [folder / "openacc.f90", *_sources("fortran/*.[fF]90")]
     _run([*fortran_compiler, "-O2", "-fPIC", "-c", *map(str, sources)], folder)
     _run(["ar", "rcs", "libacc_emulate_fortran.a", *(f"{source.stem}.o" for source in sources)], folder)
+    (folder / FALLBACK_MODULES).mkdir()
+    (folder / "nvtx.mod").rename(folder / FALLBACK_MODULES / "nvtx.mod")
 
 
 def include_folders(modules: Path | None = None) -> tuple[Path, ...]:

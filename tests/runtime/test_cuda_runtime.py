@@ -55,6 +55,31 @@ def test_copies_events_and_errors(emulate):
     ]
 
 
+MARKS_RANGES = "use nvtx\ncall nvtxStartRange('step')\nprint '(a)', 'done'\ncall nvtxEndRange\nend\n"
+OWN_NVTX = """module nvtx
+contains
+  subroutine nvtxStartRange(name)
+    character(*) name
+    print '(a)', name
+  end subroutine
+  subroutine nvtxEndRange
+  end subroutine
+end module
+"""
+
+
+def test_fortran_has_the_vendors_nvtx_module(emulate):
+    report = emulate(MARKS_RANGES, ".f90", options=("-lnvhpcwrapnvtx",))
+    assert (report.stdout, report.findings) == ("done\n", ())
+
+
+def test_a_programs_own_nvtx_module_comes_first(save, command):
+    save({"main.f90": MARKS_RANGES, "nvtx.f90": OWN_NVTX})
+    assert command("acc-emulate", "main.f90", "nvtx.f90").stdout == "step\ndone\n"
+    command("acc-fortran", "-c", "nvtx.f90")
+    assert command("acc-emulate", "main.f90", "nvtx.o").stdout == "step\ndone\n"
+
+
 def test_a_program_may_time_itself_and_mark_ranges_with_no_library_named(emulate):
     program = """#include <cuda_profiler_api.h>
     #include <nvtx3/nvToolsExt.h>
