@@ -15,13 +15,13 @@ _UNEXPANDED = re.compile(
     re.MULTILINE,
 )
 _DEFINITION_OR_UNEXPANDED = re.compile(rf"^#(?:define|undef) .*|{_UNEXPANDED.pattern}", re.MULTILINE)
-# These need their loop next, where a directive's stub or marker will stand. OpenACC has the loop.
-_AHEAD_OF = r".*(?=(?:\s*^#.*)*?\s*^#pragma acc {})"
+_LOOP_HINT = r"(?:no)?unroll|GCC\s+(?:unroll|ivdep|novector)|clang\s+loop"
+_OPENMP_LOOP = r"(?:target\s+)?(?:parallel\s+(?:for|loop)|simd)|target\s+teams\s+(?:distribute|loop)"
+_THEN_DIRECTIVE = r"(?:\s*^#.*)*?\s*^#pragma acc"
+# These need their loop next, where a directive's stub or marker will stand. OpenACC gets the loop.
 _RIVAL_PRAGMA = re.compile(
-    r"^#pragma\s+(?:(?:no)?unroll|GCC\s+(?:unroll|ivdep|novector)|clang\s+loop)"
-    + _AHEAD_OF.format("")
-    + r"|^#pragma\s+omp\s+(?:parallel\s+for|simd)"
-    + _AHEAD_OF.format("(?:parallel|kernels|serial)"),
+    rf"^#pragma\s+(?:{_LOOP_HINT}).*(?={_THEN_DIRECTIVE})"
+    rf"|^#pragma\s+omp\s+(?:{_OPENMP_LOOP}).*(?={_THEN_DIRECTIVE} (?:parallel|kernels|serial))",
     re.MULTILINE,
 )
 _UNIVERSAL_CHARACTER = re.compile(r"(?<!\\)\\U(000[0-9a-f]{5})")

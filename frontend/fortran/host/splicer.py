@@ -12,7 +12,8 @@ from ..reading.statements import Statement
 
 _LARGEST_LABEL = 99999
 _OPENMP = re.compile(
-    r"(?:\s*!|[c*])\$omp(?P<continues>\S|\s*&)?\s*(?P<end>end\s*)?(?P<loop>parallel\s*(?:do|workshare)|simd)?",
+    r"(?:\s*!|[c*])\$omp(?P<continues>\S|\s*&)?\s*(?P<end>end\s*)?"
+    r"(?P<loop>(?:target\s*)?(?:parallel\s*(?:do|loop|workshare)|simd)|target\s*teams\s*(?:distribute|loop))?",
     re.IGNORECASE,
 )
 _LOOP_HINT = re.compile(r"(?:\s*!|[c*])gcc\$\s*(?:unroll|ivdep|vector|novector)", re.IGNORECASE)

@@ -88,6 +88,7 @@ def test_other_pragmas_may_stand_ahead_of_a_loops_directive(emulate, suffix):
                 #pragma acc loop seq
                 for (int j = 0; j < 4; j++) a[i][j] = i + j;
             }
+            #pragma omp target teams distribute parallel for
             #pragma GCC ivdep
 
             #pragma acc kernels loop

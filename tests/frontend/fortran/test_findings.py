@@ -210,16 +210,18 @@ def test_conditionals_in_a_file_that_is_not_preprocessed_are_named(emulate):
     assert "-Mpreprocess" in finding.notes[0]
 
 
-def test_a_hint_for_gfortran_may_stand_ahead_of_a_loops_directive(emulate):
+def test_other_directives_may_stand_ahead_of_a_loops_directive(emulate):
     program = """integer a(4)
+      !$omp target teams distribute parallel do
       !GCC$ ivdep
       !$acc parallel loop
       do i = 1, 4
         a(i) = i
       end do
+      !$omp end target teams distribute parallel do
       print '(i0)', a(3)
       end"""
-    report = emulate(program, ".f90")
+    report = emulate(program, ".f90", options=("-mp",))
     assert (report.stdout, report.findings) == ("3\n", ())
 
 
