@@ -36,7 +36,7 @@ def find_dependence(loop: Loop, accesses: list[Access], algebra: Algebra) -> Dep
         if not writes or _share_a_separating_subscript(loop, others, algebra):
             continue
         for count, (write, other) in enumerate(product(writes, others)):
-            is_safe = (write.atomic and other.atomic) or _differ_in_a_constant(write.location, other.location)
+            is_safe = write.atomic and other.atomic
             if not is_safe and (count > _MOST_PAIRS or not _apart(loop, write, other, algebra)):
                 return Dependence(write, other)
     return None
@@ -117,6 +117,8 @@ def _differ_in_a_constant(first: Location, second: Location) -> bool:
 
 
 def _apart(loop: Loop, write: Access, other: Access, algebra: Algebra) -> bool:
+    if _differ_in_a_constant(write.location, other.location):
+        return True
     pairs: list[tuple[Polynomial, Polynomial]] = []
     for one, two in _subscript_pairs(write.location, other.location):
         first = algebra.read(one, {loop.index} | indices_of(write.context))

@@ -105,7 +105,7 @@ def _run_front_end(source: Source, options: SourceOptions) -> tuple[Translation,
 def _on_its_include(error: Finding) -> Finding:
     """gfortran blames a missing `#include` on the line after it."""
     name, is_missing, _ = error.message.partition(": No such file")
-    text, before = SourceText([Path()]), Span(error.span.file, error.span.line - 1)
+    text, before = SourceText(), Span(error.span.file, error.span.line - 1)
     is_misplaced = (
         is_missing and name not in (text.line(error.span) or "") and name in (text.line(before) or "")
     )

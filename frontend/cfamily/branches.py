@@ -9,10 +9,8 @@ from ...model.words import COMPUTE_CONSTRUCTS, Construct
 from .outline import LOOPS, Kind, Node
 from .source import Source
 
-_ENDED_BY_A_JUMP = {
-    Construct.DATA,
-    Construct.HOST_DATA,
-}  # NVHPC takes such jumps, and real programs have them
+# Programs written for the vendor's compilers jump out of these.
+_ENDED_BY_A_JUMP = {Construct.DATA, Construct.HOST_DATA}
 _CLOSED = COMPUTE_CONSTRUCTS | _ENDED_BY_A_JUMP
 
 

@@ -17,11 +17,11 @@ _UNEXPANDED = re.compile(
 _DEFINITION_OR_UNEXPANDED = re.compile(rf"^#(?:define|undef) .*|{_UNEXPANDED.pattern}", re.MULTILINE)
 _LOOP_HINT = r"(?:no)?unroll|GCC\s+(?:unroll|ivdep|novector)|clang\s+loop"
 _OPENMP_LOOP = r"(?:target\s+)?(?:parallel\s+(?:for|loop)|simd)|target\s+teams\s+(?:distribute|loop)"
-_THEN_DIRECTIVE = r"(?:\s*^#.*)*?\s*^#pragma acc"
+_THEN_DIRECTIVE = r"(?:\s*^#.*+)*?\s*^#pragma acc"
 # These need their loop next, where a directive's stub or marker will stand. OpenACC gets the loop.
 _RIVAL_PRAGMA = re.compile(
-    rf"^#pragma\s+(?:{_LOOP_HINT}).*(?={_THEN_DIRECTIVE})"
-    rf"|^#pragma\s+omp\s+(?:{_OPENMP_LOOP}).*(?={_THEN_DIRECTIVE} (?:parallel|kernels|serial))",
+    rf"^#pragma\s+(?:{_LOOP_HINT}).*+(?={_THEN_DIRECTIVE})"
+    rf"|^#pragma\s+omp\s+(?:{_OPENMP_LOOP}).*+(?={_THEN_DIRECTIVE} (?:parallel|kernels|serial))",
     re.MULTILINE,
 )
 _UNIVERSAL_CHARACTER = re.compile(r"(?<!\\)\\U(000[0-9a-f]{5})")

@@ -22,11 +22,8 @@ ENCODING = "latin-1"
 STATEMENT_COLUMN = 6  # where the statement field of fixed form starts, counted from 0
 
 _FIXED_SUFFIXES = {".f", ".for", ".ftn", ".fpp", ".f77"}
-_PREPROCESSING = (
-    "-E",
-    "-cpp",
-    "-fno-diagnostics-show-caret",
-)  # so that each error is one line, with its place
+# Without carets, each error is one line that holds its place.
+_PREPROCESSING = ("-E", "-cpp", "-fno-diagnostics-show-caret")
 _STANDARD_WIDTH = 72
 _MARKER = re.compile(r'#\s*(?:line\s+)?(\d+)\s+"((?:[^"\\]|\\.)*)"')
 _INCLUDE = re.compile(r"""[ \t]*include[ \t]*(['"])(.+?)\1[ \t]*(?:!.*)?$""", re.IGNORECASE)
