@@ -6,8 +6,7 @@ through a `Dereference`, or an `Element` of a pointer or descriptor. A mapped sc
 is `Dereference(Name(pointer), implicit=True)`, where the pointer bears the user's name.
 """
 
-from dataclasses import dataclass
-
+from ..model.frozen import frozen
 from ..model.ir.expressions import Intrinsic, Variable
 from ..model.ir.statements import Body, Reduction
 from ..model.ir.types import VOID
@@ -20,7 +19,7 @@ from .analysis.aliasing import Aliasing, Role
 HAND_OVER = Intrinsic("hand_over", (), VOID)  # a checked kernel ends, and has its bare version run all gangs
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Argument:
     """Each gang starts with its own copy of the value that the runtime passed."""
 
@@ -29,7 +28,7 @@ class Argument:
     role: Role = Role.UNIQUE  # of the data that it leads to
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Kernel:
     name: str
     span: Span
@@ -54,7 +53,7 @@ class Kernel:
         return Aliasing(roles, trusts_types=self.trusts_types)
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class DeviceCode:
     """One unit's kernels, and every routine that they reach. Declared data is passed to routines."""
 

@@ -1,9 +1,10 @@
 """Scheduling a compute region: its launches, and the scalars that must outlive them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 
 from ..model.directives.words import Construct, Level, Word
+from ..model.frozen import frozen
 from ..model.ir.expressions import Expression, Name, Variable
 from ..model.ir.statements import Body, Declare, Loop, Reduction, Reserve, Selection
 from ..model.ir.traversal import free_variables
@@ -25,7 +26,7 @@ from .scheduling.scheduler import Scheduler
 from .scheduling.setting import Outcome, Scope, Setting
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class ScheduledLaunch:
     launch: Launch
     body: Body
@@ -40,7 +41,7 @@ class ScheduledLaunch:
         ]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class RegionSchedule:
     launches: tuple[ScheduledLaunch, ...]
     lasting: tuple[Declare | Reserve, ...]  # what a `kernels` region declares between its launches

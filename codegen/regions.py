@@ -1,9 +1,10 @@
 """From one compute construct to its kernels and its implicit data clauses."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import islice
 
 from ..model.directives.words import Construct, Level, Word
+from ..model.frozen import frozen
 from ..model.ir.expressions import Variable
 from ..model.ir.statements import Break, Continue, Goto, Loop
 from ..model.ir.traversal import walk
@@ -31,7 +32,7 @@ from .scheduling.setting import Outcome
 _MOST_LOST_WRITES = 64  # the checks keep a bit for each
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class PlannedRegion:
     plan: SitePlan  # without its kernels, which later passes still change
     kernels: tuple[Kernel, ...]

@@ -2,9 +2,10 @@
 
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from ..model.directives.words import Level
+from ..model.frozen import frozen
 from ..model.ir.expressions import (
     Aggregate,
     Assign,
@@ -70,14 +71,14 @@ class MalformedIR(AssertionError):
     pass
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class _Rules:
     after: str  # the pass that made the code
     routines: dict[str, Routine] | None = None  # None before scheduling, when calls are not yet linked
     is_lowered: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class _Nesting:
     innermost: Level | None = None  # of the parallel loops around
     can_break: bool = False

@@ -1,16 +1,16 @@
 """The records in facts, with the plans' names, types and places put to their numbers."""
 
-from dataclasses import dataclass
 from math import prod
 from typing import NamedTuple
 
+from ..model.frozen import frozen
 from ..model.ir.operands import Form, HostVariable
 from ..model.native.records import Axis, Ownership
 from ..model.plans.manifest import DataItem, KernelPlan, SitePlan, UnitPlan
 from ..model.span import Span
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class HostData:
     """A variable in host memory. `acc_emulate_stubs.h` describes the fields."""
 
@@ -54,7 +54,7 @@ class HostData:
         return self.variable.name + "".join(f"[{index}]" for index in indices)
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Cause:
     """The clause or the call behind something that happened to data."""
 
@@ -77,7 +77,7 @@ class Cause:
         return self.item.span if self.item and self.item.span.line else self.span
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Mapping:
     """`size` bytes at `host` have a copy at `address` on device number `device`."""
 

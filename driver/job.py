@@ -1,13 +1,14 @@
 """A request to build and run a program."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from pathlib import Path
 
+from ..model.frozen import frozen
 from ..model.profiles import DEFAULT_PROFILE
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Job:
     sources: Sequence[str | Path]  # in any order; object files and libraries may be among them
     options: Sequence[str] = ()  # compiler flags, as the vendor's compilers read them

@@ -3,10 +3,10 @@
 import os
 import re
 import stat
-from dataclasses import dataclass
 from itertools import accumulate
 from pathlib import Path
 
+from ..model.frozen import frozen
 from ..model.reports.findings import Code, Finding
 from ..model.span import Language, Span
 
@@ -28,13 +28,13 @@ ASSEMBLY_DIALECTS = {".s": "assembler", ".S": "assembler-with-cpp", ".sx": "asse
 HEADER_SUFFIXES = frozenset({".h", ".hh", ".hpp", ".hxx", ".inc", ".fh", ".tpp"})
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Source:
     name: str  # as the user gave it
     language: Language
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Assembly:
     """Assembler source, which holds no directives and goes to the host compiler as it is."""
 

@@ -5,10 +5,11 @@ import math
 import os
 import re
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from ..model.frozen import frozen
 from ..model.plans.manifest import Configuration, Device
 from ..model.profiles import load_profile, profile_names
 from ..model.reports.findings import Code
@@ -31,7 +32,7 @@ if TYPE_CHECKING:
 Progress = Callable[[int, int], None]  # told how many files are done, and of how many
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Workspace:
     job: Job
     folder: Path

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import chain
 
+from ..model.frozen import frozen
 from ..model.reports.edits import Fix
 from ..model.reports.findings import Code, Finding
 from .candidates import (
@@ -51,7 +52,7 @@ _SOURCES: dict[Code, tuple[Source, ...]] = {
 }
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Candidate:
     fix: Fix
     is_guess: bool = False  # only a run can tell whether it is to the point

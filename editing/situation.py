@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
 
 from ..model.directives.words import Word
+from ..model.frozen import frozen
 from ..model.reports.findings import DEVICE_CODE, Finding
 from ..model.reports.remedies import Side
 from ..model.span import Span
@@ -20,7 +20,7 @@ from .writing.dialects import ACC, sentinel_of
 from .writing.draft import Draft
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Call:
     """A statement of the host on the way to the finding, and what it calls the variable."""
 

@@ -1,8 +1,8 @@
 """What a user's program is compiled and linked with. `building/library.py` makes those parts."""
 
-from dataclasses import dataclass
 from pathlib import Path
 
+from ..model.frozen import frozen
 from ..model.span import Language
 from .instrumentation.flags import LINK_FLAGS
 
@@ -21,7 +21,7 @@ FALLBACK_MODULES = "fallback"  # searched last, since many programs have their o
 STAND_IN_ARCHIVE = "stand_in.a"  # in the folder of each of NVIDIA's libraries
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Installation:
     """How a program that runs by itself starts its monitor."""
 

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
+from ...model.frozen import frozen
 from ...model.ir.expressions import (
     AddressOf,
     Aggregate,
@@ -40,7 +41,7 @@ _READ_ONLY_INTRINSICS = {"printf"}
 _ORDERED_INTRINSICS = {"printf", "write_end", "malloc", "free"}
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Guard:
     """The access happens only if `condition` has the value `holds`; None is a condition we cannot state."""
 
@@ -51,7 +52,7 @@ class Guard:
 Context = tuple[Loop | Guard, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Access:
     location: Location
     writes: bool
@@ -61,7 +62,7 @@ class Access:
     in_callee: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Summary:
     """What a call does, in locations rooted at the routine's parameters and at static data."""
 

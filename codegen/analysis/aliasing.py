@@ -1,9 +1,10 @@
 """Whether two different paths can lead to the same storage, by the rules of the source language."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from enum import Enum, auto
 
+from ...model.frozen import frozen
 from ...model.ir.expressions import Variable
 from ...model.ir.types import (
     Array,
@@ -39,7 +40,7 @@ class Role(Enum):
 _LOOSE = (Role.PARAMETER, Role.POINTER)
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class _Reached:
     role: Role
     type: Type | None  # None if it may be any
@@ -48,7 +49,7 @@ class _Reached:
     is_named: bool = False  # a variable itself, as opposed to what a pointer or a subscript leads to
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Aliasing:
     roles: Mapping[Variable, Role] = field(default_factory=dict)
     link_names: Mapping[Variable, str] = field(default_factory=dict)  # of a region's static variables

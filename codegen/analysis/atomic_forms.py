@@ -1,7 +1,6 @@
 """The statement forms that an `atomic` directive may govern."""
 
-from dataclasses import dataclass
-
+from ...model.frozen import frozen
 from ...model.ir.expressions import Assign, Binary, Expression, Name, Place, Unary, Variable
 from ...model.ir.statements import Atomic, Body, Declare, Evaluate, Label
 from ...model.ir.traversal import walk
@@ -11,7 +10,7 @@ from ..build import convert, flatten, substitute, temporary
 from .nodes import unconverted
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class AtomicForm:
     target: Expression
     old: Variable  # stands for the target's value in `new`

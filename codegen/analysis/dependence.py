@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from itertools import product
 
+from ...model.frozen import frozen
 from ...model.ir.expressions import Expression, Name
 from ...model.ir.statements import Loop
 from ..build import integer_value
@@ -16,13 +17,13 @@ from .premises import Premise, may_fault, no_wrapping, variables_in
 _MOST_PAIRS = 2000  # of accesses to one array; beyond that, the time is not worth it
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Dependence:
     write: Access
     other: Access
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Verdict:
     dependence: Dependence | None = None
     premises: tuple[Premise, ...] = ()  # without a dependence, what must hold when the loop starts

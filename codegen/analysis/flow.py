@@ -1,8 +1,8 @@
 """Which variables a piece of code needs a value for, and which it is sure to give one."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
+from ...model.frozen import frozen
 from ...model.ir.expressions import Assign, Binary, Conditional, Expression, Name, Variable
 from ...model.ir.statements import (
     Break,
@@ -26,7 +26,7 @@ from .accesses import Accesses
 Assigned = frozenset[Variable] | None  # None where control cannot arrive
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Flow:
     exposed: frozenset[Variable]  # some path reads the value that the code was entered with
     surely_exposed: frozenset[Variable]  # read before any statement that could write it

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
+from ...model.frozen import frozen
 from ...model.ir.expressions import Expression, Variable
 from ...model.ir.statements import Selection
 from ...model.ir.types import Descriptor, Field, Pointer, Record, Type, innermost
@@ -13,7 +12,7 @@ from ..build import arithmetic, integer_value
 _LONGEST_PATH = 8
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Index:
     subscripts: tuple[Expression, ...] | None  # None if unknown; empty for a descriptor's whole array
     indirect: bool = False  # follows a pointer or a descriptor
@@ -22,7 +21,7 @@ class Index:
 Step = Field | Index
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Location:
     root: Variable
     steps: tuple[Step, ...] = ()

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import reduce
 from math import prod
 
+from ...model.frozen import frozen
 from ...model.ir.expressions import Binary, Convert, Expression, Inquiry, Name, Unary, Variable
 from ...model.ir.folding import integer_range
 from ...model.ir.statements import Loop
@@ -22,7 +22,7 @@ _NEGATIONS = {"<": ">=", "<=": ">", ">": "<=", ">=": "<", "==": "!=", "!=": "=="
 _MIRRORS = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "==", "!=": "!="}
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Polynomial:
     terms: dict[Monomial, int]
 
@@ -113,7 +113,7 @@ def _names_in(atom: Expression) -> list[str]:
     return [node.variable.name for node in walk(atom) if isinstance(node, Name)]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Interval:
     low: Polynomial
     high: Polynomial
@@ -121,7 +121,7 @@ class Interval:
     premises: tuple[Polynomial, ...] = ()  # it holds only if none of these is negative
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Algebra:
     """Reads expressions in terms of loop indices and of values that do not change."""
 

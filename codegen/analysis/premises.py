@@ -1,8 +1,8 @@
 """What a proof of independence takes for granted. A kernel tests it, and otherwise runs the loop in order."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 
+from ...model.frozen import frozen
 from ...model.ir.expressions import Binary, Dereference, Element, Expression, Name, Variable
 from ...model.ir.folding import integer_range
 from ...model.ir.statements import Loop
@@ -13,7 +13,7 @@ from .accesses import Context
 from .polynomials import Algebra, Polynomial, indices_of
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Premise:
     """`value` is not negative, or else not zero."""
 

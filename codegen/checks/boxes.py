@@ -1,15 +1,15 @@
 """Rectangular parts of an array, with corners that are polynomials in loops' indices."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
+from ...model.frozen import frozen
 from ...model.ir.expressions import Name, Variable
 from ..analysis.polynomials import Polynomial
 
 Side = tuple[Polynomial, Polynomial]  # both ends included
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Run:
     """The values that a loop's index lies between."""
 
@@ -19,7 +19,7 @@ class Run:
     step: int
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Box:
     array: Variable
     sides: tuple[Side, ...]

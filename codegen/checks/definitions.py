@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 
+from ...model.frozen import frozen
 from ...model.ir.expressions import Expression, Variable
 
 _MOST_BRANCHES = 3  # in turn; each may double the work of following a variable back
@@ -14,7 +14,7 @@ class NotLinear(Exception):
     pass
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Definition:
     """A variable's present value, in terms of what was known when it was assigned."""
 
@@ -23,7 +23,7 @@ class Definition:
     branches: int = 0  # that it may have come through
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Either:
     one: Definition | Either
     other: Definition | Either

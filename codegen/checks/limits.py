@@ -1,8 +1,8 @@
 """The declared bounds that a subscript must keep."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
+from ...model.frozen import frozen
 from ...model.ir.expressions import Element, Expression, Inquiry, Name
 from ...model.ir.types import Array, Descriptor, Type, VariableArray, innermost, size_of
 from ..analysis.accesses import direct_root
@@ -10,7 +10,7 @@ from ..build import arithmetic, element_count, integer_value, number
 from .points import check
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Limit:
     dimension: int
     lower: Expression

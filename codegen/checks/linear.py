@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
+from ...model.frozen import frozen
 from ...model.ir.expressions import (
     AddressOf,
     Binary,
@@ -36,7 +37,7 @@ from .ranges import range_of
 _HARMLESS_INTRINSICS = {"min", "max", "abs"}
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Linear:
     """A value in the nest's first iteration, and how much each loop's next iteration adds to it."""
 
@@ -56,7 +57,7 @@ class Linear:
         return Linear(arithmetic("*", self.corner, factor), tuple(slopes))
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Reach:
     """Where a place lies."""
 
@@ -68,7 +69,7 @@ class Reach:
     ] = ()  # a stride and a count, somewhere among which it lies
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Reader:
     """Its methods raise `NotLinear`."""
 

@@ -5,8 +5,8 @@ Paths are in one notation for all languages, `grid->u[{},{}]`, which the runtime
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
 
+from ...model.frozen import frozen
 from ...model.ir.expressions import Dereference, Describe, Element, Expression, Member, Name, Place, Variable
 from ...model.ir.traversal import walk
 from ..analysis.locations import holds_addresses
@@ -14,7 +14,7 @@ from ..analysis.locations import holds_addresses
 Origins = Mapping[Variable, Expression]  # what the compiler's own pointers and views were made from
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Path:
     variable: str = ""
     element: str = ""  # with a `{}` for each subscript; empty if the subscripts are not the user's

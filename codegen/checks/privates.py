@@ -1,11 +1,11 @@
 """Decides how the private variables of a kernel or routine are watched."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from math import prod
 from typing import Any
 
 from ...model.directives.words import Level
+from ...model.frozen import frozen
 from ...model.ir.expressions import AddressOf, Assign, Constant, Name, Variable
 from ...model.ir.statements import Block, Body, Declare, If, Loop, ParallelLoop, Reduction, Reserve
 from ...model.ir.traversal import calls_in, free_variables, transform, walk
@@ -26,7 +26,7 @@ from ..analysis.flow import Flow, flow_of
 MASK_BITS = 64
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Privates:
     masked: frozenset[Variable]  # a local word records which of their elements have been written
     shadowed: frozenset[Variable]  # they get shadow memory, like data on the device

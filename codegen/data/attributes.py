@@ -1,10 +1,11 @@
 """The data attribute of every host variable that a region uses."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from enum import Enum, auto
 
 from ...model.directives.words import Dialect, Word
+from ...model.frozen import frozen
 from ...model.ir.expressions import AddressOf, Inquiry, Name, Variable
 from ...model.ir.operands import Form, HostVariable
 from ...model.ir.traversal import walk
@@ -33,7 +34,7 @@ class Kind(Enum):
     SHAPE = auto()  # only its bounds are asked for
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Attribute:
     kind: Kind
     item: int | None = None

@@ -1,7 +1,6 @@
 """The part of an array that a region's subscripts can reach."""
 
-from dataclasses import dataclass
-
+from ...model.frozen import frozen
 from ...model.ir.expressions import Binary, Conditional, Convert, Expression, Intrinsic, Name
 from ...model.ir.statements import Loop
 from ...model.ir.traversal import walk
@@ -11,7 +10,7 @@ from ..analysis.polynomials import Algebra, Polynomial, extreme, indices_of
 from ..build import arithmetic, integer_value, keeps_value, number
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Bounds:
     low: Polynomial
     high: Polynomial

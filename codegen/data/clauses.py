@@ -3,10 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from ...model.directives.parsed import Clause, DataReference, HostText, Subscript
 from ...model.directives.words import PRIVATIZING_CLAUSES, Dialect, Word
+from ...model.frozen import frozen
 from ...model.ir.operands import HostVariable
 from ...model.ir.unit import Site
 from ...model.plans.formulas import Formula, Passed
@@ -157,7 +157,7 @@ def _is_element(reference: DataReference) -> bool:
     return bool(reference.subscripts) and not any(subscript.is_range for subscript in reference.subscripts)
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Visible:
     """What the construct and the `data` and `declare` directives around it say."""
 

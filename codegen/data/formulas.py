@@ -1,8 +1,9 @@
 """Restating a kernel's integer expression as a formula that the host can evaluate before the launch."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 
+from ...model.frozen import frozen
 from ...model.ir.expressions import (
     Binary,
     Conditional,
@@ -47,7 +48,7 @@ def operation(symbol: str, left: Formula, right: Formula) -> Formula:
     return Operation(symbol, left, right)  # type: ignore[arg-type]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class HostFormulas:
     operands: Mapping[Variable, int]  # a pointer's operand is its target; any other variable's is itself
     invariance: Invariance | None = None  # None takes the values that the region is entered with

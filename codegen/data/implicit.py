@@ -1,9 +1,10 @@
 """The data clauses that a region implies for variables that no clause of its own names."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from ...model.directives.words import Word
+from ...model.frozen import frozen
 from ...model.ir.expressions import Variable
 from ...model.ir.operands import Form, HostVariable
 from ...model.ir.statements import Loop
@@ -21,7 +22,7 @@ from .bounds import Bounds, bounds_of, describe, may_wrap, union
 from .formulas import HostFormulas, operation
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Implier:
     language: Language
     span: Span

@@ -1,9 +1,10 @@
 """Takes scheduled device code down to what one target's printer needs."""
 
 from collections import Counter
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
 from ...model.directives.words import Level
+from ...model.frozen import frozen
 from ...model.ir.expressions import Name, Variable
 from ...model.ir.statements import Body, Declare
 from ...model.ir.traversal import calls_in
@@ -28,7 +29,7 @@ _ON_CHIP_IN_ROUTINE = 2 * 1024
 _ON_CHIP_IN_ALL_ROUTINES = 24 * 1024
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Lowered:
     """No `Atomic`, reduction or variable-length array is left, and a GPU's barriers are in place."""
 

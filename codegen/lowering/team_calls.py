@@ -4,9 +4,10 @@ All threads make such a call, while only the leader may run what has other effec
 around the call is taken apart into statements, which keep its conditions and its order.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
+from ...model.frozen import frozen
 from ...model.ir.expressions import (
     AddressOf,
     Assign,
@@ -41,7 +42,7 @@ from ..build import assign, convert, temporary, test
 _NOTHING = convert(Constant(False, BOOL), VOID)
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class TeamCalls:
     routines: frozenset[str]  # that a team runs together
 

@@ -5,10 +5,11 @@ alike. Any other statement is run by the team's leader, between barriers. A vari
 a vector loop writes, and that others then read, becomes one copy that the team shares.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from ...model.directives.words import Level
+from ...model.frozen import frozen
 from ...model.ir.expressions import (
     Aggregate,
     Assign,
@@ -50,7 +51,7 @@ from .team_calls import TeamCalls
 _BARRIER = Intrinsic("barrier", (Name(TEAM),), VOID)
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Teamwork:
     body: Body
     shared: dict[Variable, Level]  # and whether a gang or a worker owns each; a `Reserve` shares its storage

@@ -1,10 +1,10 @@
 """Statements on a GPU, as a CUDA programmer writes them: a gang is a block, and its lanes are threads."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from math import prod
 
 from ...model.directives.words import Level
+from ...model.frozen import frozen
 from ...model.ir.expressions import Binary, Conditional, Expression, Name, Variable
 from ...model.ir.statements import Block, Body, Declare, Loop, ParallelLoop, Statement
 from ...model.ir.traversal import statements_in, walk
@@ -21,7 +21,7 @@ _FACTOR = PRECEDENCE["*"] + 1
 _MOST_ROUNDS, _MOST_NODES_TO_UNROLL = 8, 300
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class _Share:
     """One thread's iterations, as the parts of a `for`."""
 

@@ -1,10 +1,11 @@
 """Kernels and routines as the parts that the templates lay out, and the plans for their launches."""
 
 import re
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from pathlib import PurePath
 
 from ...model.directives.words import Level
+from ...model.frozen import frozen
 from ...model.ir.expressions import Assign, Call
 from ...model.ir.statements import Body, Declare, If, ParallelLoop, Return
 from ...model.ir.traversal import free_variables, statements_in, walk
@@ -35,7 +36,7 @@ from .statements import Statements, indented
 _TEAM = re.compile(r"\bteam\b")
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Function:
     name: str
     origin: str

@@ -1,12 +1,12 @@
 """One unit's device code as a self-contained source, and the plans by which the runtime launches it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cache
 from pathlib import PurePath
 
 import jinja2
 
+from ...model.frozen import frozen
 from ...model.ir.traversal import calls_in
 from ...model.ir.unit import Routine
 from ...model.plans.manifest import Configuration, Device, KernelPlan, Memory
@@ -20,7 +20,7 @@ from .printer import Quote
 _HUGE_SOURCE = 600_000  # characters of checked code, from which optimising in full costs more than it saves
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Source:
     text: str
     plans: tuple[KernelPlan, ...]  # one for each kernel

@@ -1,8 +1,8 @@
 """Splitting a `kernels` region into launches: one for each parallel nest, and one for each run between."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
+from ...model.frozen import frozen
 from ...model.ir.expressions import Expression, Name, Variable
 from ...model.ir.statements import Body, Declare, If, Label, Loop, Reserve, Statement, While
 from ..analysis.accesses import Accesses
@@ -12,20 +12,20 @@ from ..build import assign, definitions_for, flatten
 from .host_loops import HostLoop
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Launch:
     body: Body
     spans_gangs: bool
     around: tuple[HostLoop, ...] = ()  # outermost first
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Split:
     launches: tuple[Launch, ...]
     lasting: tuple[Declare | Reserve, ...] = ()  # variables that live in device memory between launches
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Splitter:
     accesses: Accesses
     is_parallel: Callable[[Loop], bool]

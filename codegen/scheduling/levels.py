@@ -1,9 +1,9 @@
 """Choosing the levels of parallelism for each loop, and which loops run as one."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 from ...model.directives.words import Construct, Level, Word
+from ...model.frozen import frozen
 from ...model.ir.expressions import Call, Element, Expression, Name, Variable
 from ...model.ir.statements import Body, Loop
 from ...model.ir.traversal import Tree, children, free_variables, refusals_in, walk
@@ -31,7 +31,7 @@ from .sharing import Sharing, Use
 _FEWEST_TRIPS_FOR_LANES = 5
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Choice:
     nest: tuple[Loop, ...]
     levels: frozenset[Level]

@@ -1,7 +1,6 @@
 """Private copies of what a `private`, `firstprivate` or `reduction` clause selects."""
 
-from dataclasses import dataclass
-
+from ...model.frozen import frozen
 from ...model.ir.expressions import Dereference, Describe, Element, Expression, Inquiry, Name, Variable
 from ...model.ir.statements import Body, Declare, Reduction, Reserve, Selection
 from ...model.ir.traversal import T
@@ -21,7 +20,7 @@ from ..build import (
 )
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Copy:
     """After `setup`, `stand_in` takes the place of `original`."""
 
@@ -36,7 +35,7 @@ class Copy:
         return substitute(tree, {self.original: self.stand_in})
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Section:
     """A contiguous run of an array: a range of its slowest dimension, and the whole of the others."""
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from ...model.dialects.traits import TRAITS, Traits
 from ...model.directives.words import Construct, Dialect, Level
+from ...model.frozen import frozen
 from ...model.ir.expressions import Expression, Variable
 from ...model.ir.statements import Loop, Reduction, Selection
 from ...model.plans.manifest import Configuration
@@ -15,7 +16,7 @@ from ..analysis.aliasing import Aliasing
 from ..analysis.liveness import Liveness
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Setting:
     construct: Construct  # a compute construct, or ROUTINE
     configuration: Configuration
@@ -36,7 +37,7 @@ class Setting:
     analyses_loops: bool = True  # not in the version of a loop that runs where a premise fails
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Scope:
     """Where a statement stands among the parallel loops and private clauses around it."""
 
@@ -53,7 +54,7 @@ class Scope:
         return any(selection.place == outer.place for _, outer in self.reductions)
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class LoopSchedule:
     spans: tuple[Span, ...]  # of the collapsed loops
     levels: frozenset[Level]

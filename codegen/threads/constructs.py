@@ -1,10 +1,11 @@
 """Lowers the constructs of one region or routine, a leaf at a time from the outermost."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from ...model.directives.words import Leaf, Query, Word
+from ...model.frozen import frozen
 from ...model.ir.expressions import Assign, Call, Compound, Conditional, Expression, Intrinsic, Name
 from ...model.ir.statements import Annotation, Block, Body, Declare, Directed, Evaluate, If, Loop, Selection
 from ...model.ir.traversal import Tree, map_children
@@ -22,7 +23,7 @@ from .position import ONE, ZERO, Need, Needs, Position, query_of, threaded
 _COPIED = (Word.PRIVATE, Word.FIRSTPRIVATE)
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Context:
     """What lowering knows of the program."""
 

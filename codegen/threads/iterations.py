@@ -1,9 +1,10 @@
 """The iterations of a loop construct, numbered from 0, and one team's or thread's share of them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from ...model.directives.words import Word
+from ...model.frozen import frozen
 from ...model.ir.expressions import Binary, Expression, Name
 from ...model.ir.statements import Block, Body, Declare, If, Loop, Statement
 from ...model.ir.traversal import free_variables
@@ -32,7 +33,7 @@ from .copies import constructed_copy, copy_value, declared_in, renamed, with_cop
 _ONE = number(1)
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Nest:
     """As many of the collapsed loops as are tightly nested and rectangular. The others run in order."""
 
@@ -156,7 +157,7 @@ def _replaced(body: Body, old: Loop, new: Loop) -> Body:
     )
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Stretch:
     """The iterations from `first` to before `end`."""
 

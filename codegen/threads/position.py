@@ -1,10 +1,11 @@
 """Which team and thread run a statement, and what a piece of code needs to know of that."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from enum import Flag, auto
 
 from ...model.directives.words import Leaf, Query, Word
+from ...model.frozen import frozen
 from ...model.ir.expressions import Call, Constant, Expression, Intrinsic, Variable
 from ...model.ir.statements import Annotation, Directed, Loop
 from ...model.ir.traversal import Tree, children
@@ -19,7 +20,7 @@ NUMBERS = ("team", "teams", "thread", "threads", "limit", "wanted", "device")
 _WORKSHARING = {Leaf.FOR, Leaf.SECTIONS, Leaf.SINGLE, Leaf.SCOPE, Leaf.BARRIER}
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Position:
     team: Expression = ZERO
     teams: Expression = ONE

@@ -6,11 +6,12 @@ A launch in which the array overlaps one that is written gets a build that reads
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from math import prod
 from typing import Any
 
 from ...model.directives.words import Level
+from ...model.frozen import frozen
 from ...model.ir.expressions import (
     AddressOf,
     Conditional,
@@ -45,7 +46,7 @@ _ARE_APART = Intrinsic("are_apart", (), BOOL)
 Reach = tuple[tuple[int, int], ...]  # the least and greatest distance from each index, innermost first
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class _Window:
     example: Element
     reach: Reach

@@ -5,10 +5,11 @@ not have the same number of trips: where they may differ, a second version tests
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import reduce
 
 from ...model.directives.words import Level
+from ...model.frozen import frozen
 from ...model.ir.expressions import Call, Element, Expression, Name, Variable
 from ...model.ir.statements import Atomic, Axis, Block, Body, Declare, If, Label, Loop, ParallelLoop, While
 from ...model.ir.traversal import walk
@@ -41,7 +42,7 @@ _MOST_ELEMENTS = 48  # in one body; beyond it, registers and the prefetcher's st
 _GANG_AND_VECTOR = frozenset({Level.GANG, Level.VECTOR})
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class _Group:
     kernel: (
         Kernel  # with all the arguments and reductions, and for a body the declarations ahead of the nests

@@ -1,8 +1,7 @@
 """A gang loop whose iterations each reduce a vector loop, and share nothing else."""
 
-from dataclasses import dataclass
-
 from ...model.directives.words import Level
+from ...model.frozen import frozen
 from ...model.ir.expressions import Assign, Binary, Call, Constant, Expression, Intrinsic, Name, Variable
 from ...model.ir.statements import Atomic, Axis, Body, Declare, Evaluate, Label, Loop, ParallelLoop, Reserve
 from ...model.ir.traversal import Tree, walk
@@ -16,7 +15,7 @@ from ..kernel import Kernel
 from .nests import only_nest
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class InnerReduction:
     outer: ParallelLoop
     before: Body  # only sets local variables up, so it can be run again

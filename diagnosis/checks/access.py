@@ -1,8 +1,9 @@
 """A faulty access in the user's terms: its place, who made it, and its names and indices."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
+from ...model.frozen import frozen
 from ...model.native.check_facts import AccessRecord, Activity, HostRead, HostStore, KernelStore, WorkRecord
 from ...model.native.constants import NO_INDEX
 from ...model.native.records import CauseRecord, Occurrence
@@ -22,7 +23,7 @@ _ACTORS = {
 }
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Subject:
     """A variable and the element in question."""
 

@@ -1,9 +1,9 @@
 """From a job's sources to a program that is ready to run."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
+from ...model.frozen import frozen
 from ...model.plans.manifest import Configuration
 from ..cache import key_of
 from ..errors import BuildError, UsageError
@@ -18,7 +18,7 @@ from .linking import link_in_cache
 from .vendor_libraries import with_missing_routines
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Program:
     executable: Path
     configuration: Configuration

@@ -1,14 +1,14 @@
 """A source file, once it has been compiled. A rerun finds these in the cache."""
 
-from dataclasses import dataclass
 from pathlib import Path
 
+from ...model.frozen import frozen
 from ...model.span import Language
 from ..cache import Digests
 from .embedding import ObjectMetadata
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class CompiledSource:
     metadata: ObjectMetadata
     language: Language

@@ -1,8 +1,8 @@
 """A program's kernels and plans once they are built."""
 
-from dataclasses import dataclass
 from pathlib import Path
 
+from ...model.frozen import frozen
 from ...model.plans.device_program import Decision
 from ...model.plans.manifest import ListedDirective
 from ...model.reports.findings import Finding
@@ -13,7 +13,7 @@ from .processor import feature_names
 KERNEL_SOURCE = "acc_emulate_kernels.cpp"  # no user's file has this name, so a backtrace can leave it out
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class DeviceCode:
     plans: Path  # with the kernels inside
     findings: tuple[Finding, ...]

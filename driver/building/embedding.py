@@ -8,11 +8,12 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import astuple, dataclass, replace
+from dataclasses import astuple, replace
 from pathlib import Path
 from typing import Any
 
 from ...model.codec import decode, encode, with_text_replaced
+from ...model.frozen import frozen
 from ...model.ir.line_names import pack_names, unpack_names
 from ...model.native.constants import PLANS_SECTION
 from ...model.plans.manifest import Memory
@@ -33,7 +34,7 @@ _HEADER = re.compile(rb"acc-emulate (?P<format>\S+) (?P<size>\d+) (?P<name>.*)\n
 _LIBRARY = re.compile(r"^\t(?:.* => )?(.+) \(0x[0-9a-f]+\)$", re.MULTILINE)
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class ObjectMetadata:
     name: str  # of the source file
     folder: Path  # where it was compiled, which its spans are relative to

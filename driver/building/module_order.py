@@ -1,16 +1,16 @@
 """Which Fortran files must be compiled before which."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 
+from ...model.frozen import frozen
 from ...model.reports.findings import Code, Finding, Related
 from ...model.span import Span
 from ..errors import BuildError
 from ..sources import Source
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class ModuleUse:
     provides: frozenset[str] = frozenset()
     uses: frozenset[str] = frozenset()

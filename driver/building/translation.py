@@ -5,11 +5,12 @@ import re
 import subprocess
 import time
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from ...frontend.translate import front_end
 from ...model.codec import encode
+from ...model.frozen import frozen
 from ...model.ir.unit import SourceOptions, Translation
 from ...model.reports.findings import Code, Finding, FindingError
 from ...model.span import Span
@@ -25,7 +26,7 @@ from .module_order import ModuleUse
 _PROBE = re.compile(rb'__has_include\s*\(\s*["<]([^">\n]+)')
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Translated:
     source: Source
     unit: bytes  # encoded; empty if the file has nothing for the device

@@ -7,12 +7,12 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from ...model.frozen import frozen
 from ...model.reports.report import Status
 from ...model.span import Language
 from ...runtime.libraries.names import BLAS_FILE, BLAS_PACKAGE, FFT_PACKAGE, has_fft_header
@@ -48,7 +48,7 @@ _PROBES = {
 _TITLES = {Language.FORTRAN: "Fortran", Language.C: "C", Language.CPP: "C++"}
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Check:
     subject: str
     passed: bool

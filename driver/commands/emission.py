@@ -1,10 +1,11 @@
 """The text that we generate for a program, without running it."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from ...model.codec import decode
+from ...model.frozen import frozen
 from ...model.ir.unit import Unit
 from ...model.plans.manifest import Configuration, Device
 from ...model.reports.findings import Code, Finding
@@ -20,7 +21,7 @@ from ..workspace import Workspace, one_of
 TARGETS = ("cuda", "ptx", "cpu", "host")
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Emitted:
     text: str = ""  # empty if the findings stop the build
     minfo: str = ""

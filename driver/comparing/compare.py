@@ -6,9 +6,10 @@ finds the step at which the output changes sides.
 
 from bisect import bisect_left
 from collections.abc import Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import fields, replace
 from functools import cache
 
+from ...model.frozen import frozen
 from ...model.plans.device_program import Decision
 from ...model.profiles.profile import Profile
 from ...model.reports.report import Report
@@ -21,7 +22,7 @@ from ..workspace import Workspace
 from .outputs import Likeness, Line
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Trial:
     report: Report
     decisions: tuple[Decision, ...] = ()
@@ -31,14 +32,14 @@ class Trial:
         return self.report.status, self.report.exit_code, self.report.signal
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class ScheduleChange:
     span: Span
     first: str
     second: str
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Cause:
     quirk: str
     first: object
@@ -46,7 +47,7 @@ class Cause:
     loops: tuple[ScheduleChange, ...]  # those that this quirk alone schedules differently
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Comparison:
     first: Report
     second: Report

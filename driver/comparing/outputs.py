@@ -3,21 +3,21 @@
 import math
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from itertools import zip_longest
 
+from ...model.frozen import frozen
 from ..errors import UsageError
 
 _REAL = re.compile(r"([-+]?(?:\d+\.\d*|\.\d+)(?:[eEdD][-+]?\d+)?|[-+]?\d+[eE][-+]\d+)")
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Line:
     number: int
     text: str
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Likeness:
     """Spacing never counts. Real numbers may differ by the relative `tolerance`."""
 

@@ -2,11 +2,12 @@
 
 import tomllib
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import field, fields, replace
 from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
 
+from ...model.frozen import frozen
 from ...model.plans.manifest import Device
 from ...model.reports.findings import Code
 from ...model.reports.report import Status
@@ -28,7 +29,7 @@ _TYPE_NAMES = {
 }
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Run:
     """One run of a case. Apart from `name`, each field is a key of `case.toml`."""
 
@@ -57,7 +58,7 @@ class Run:
         return set(map(code_named, self.finding))
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Case:
     name: str
     folder: Path

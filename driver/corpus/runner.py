@@ -4,10 +4,10 @@ import shutil
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor
-from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from ...model.frozen import frozen
 from ...model.plans.manifest import Device
 from ...model.reports.findings import Code, Severity
 from ...model.reports.report import Report
@@ -44,14 +44,14 @@ _NEEDING_CHECKS = frozenset(
 _GPU_TOLERANCE = 1e-5  # a GPU has its own mathematical library
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Mode:
     device: Device = Device.CPU
     autocompare: bool = False
     update: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Outcome:
     run: str
     problems: tuple[str, ...] = ()
@@ -61,7 +61,7 @@ class Outcome:
     diagnostic: str = ""  # of a run that is meant to have a finding
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Verdict:
     case: Case
     outcomes: tuple[Outcome, ...]

@@ -2,9 +2,10 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path, PurePath
 
+from ...model.frozen import frozen
 from ...model.reports.findings import Finding
 from ...model.reports.report_json import report_from_json
 from ..cache import key_of
@@ -21,7 +22,7 @@ def fingerprinted(finding: Finding, text: SourceText) -> Finding:
     return replace(finding, fingerprint=key_of(procedure, line)[:_FINGERPRINT_LENGTH])
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Baseline:
     findings: tuple[Finding, ...] = ()
 

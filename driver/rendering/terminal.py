@@ -3,10 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from itertools import groupby
 
 from ...editing.reading.text import Text
+from ...model.frozen import frozen
 from ...model.reports.edits import Fix
 from ...model.reports.findings import DEVICE_CODE, Code, Finding, Severity
 from ...model.reports.printable import CONTROLS, printable, printable_name
@@ -34,7 +34,7 @@ _WORDING_THEIR_COUNT = (Code.AUTOCOMPARE_MISMATCH, Code.WASTED_TRANSFER)
 _OUR_COLOURS = re.compile(rf"(\x1b\[(?:{'|'.join(_COLOURS.values())}|0)m)")
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Terminal:
     source: SourceText
     in_colour: bool = False

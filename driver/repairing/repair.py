@@ -2,10 +2,11 @@
 
 import sys
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from pathlib import Path
 
 from ...editing.reading.text import encoded
+from ...model.frozen import frozen
 from ...model.reports.printable import printable
 from ...model.reports.report import Status
 from ..building.inputs import check_inputs, check_sources
@@ -27,7 +28,7 @@ from .trials import Trials
 from .working_copy import WorkingCopy, scratch_for
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Request:
     likeness: Likeness
     most_runs: int

@@ -12,6 +12,7 @@ from ...editing.fixes import Candidate, Candidates
 from ...editing.reading.files import Files
 from ...editing.reading.syntax import last_name
 from ...editing.reading.text import Text
+from ...model.frozen import frozen
 from ...model.reports.edits import Edit, Fix
 from ...model.reports.findings import Code, Finding, Severity
 from ...model.reports.report import Status
@@ -28,7 +29,7 @@ _LATER_FINDING, _SERIAL, _NO_NEARER, _FARTHER, _NEARER = 2.5, 4.0, 1.5, 4.0, -0.
 _FAULTY_TEXT = (Code.COMPILE_ERROR, Code.INVALID_DIRECTIVE, Code.UNSUPPORTED, Code.INTERNAL_ERROR)
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Step:
     finding: Finding
     candidate: Candidate

@@ -5,11 +5,12 @@ import stat
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import cached_property
 from pathlib import Path
 
 from ...editing.host_version import without_directives
+from ...model.frozen import frozen
 from ...model.reports.findings import Finding, Severity
 from ...model.reports.report import Report, Status
 from ..cache import digest_of
@@ -24,7 +25,7 @@ _CHECKED_SLOWDOWN = 30  # the most that a run with checks is taken to need, in r
 _QUOTED = 60  # characters of a line of output
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Outcome:
     report: Report
     problems: tuple[Finding, ...]  # the findings that call for a repair

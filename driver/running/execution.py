@@ -2,8 +2,9 @@
 
 import os
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
+from ...model.frozen import frozen
 from ...model.reports.findings import Finding
 from ...model.reports.report import Report, Status
 from ...model.span import Span
@@ -21,7 +22,7 @@ from .supervisor import Launch, supervise
 from .watching import Ending
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Foreground:
     """Makes a run this process's own: its output passes through, and signals reach it."""
 

@@ -2,9 +2,9 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass
 from pathlib import Path
 
+from ...model.frozen import frozen
 from ...model.reports.findings import Finding
 from ..cache import Cache, key_of
 from ..errors import UsageError
@@ -17,7 +17,7 @@ _VARIABLES = (
 )
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Rank:
     process: int
     launcher: int  # the process that started it

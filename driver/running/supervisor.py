@@ -7,11 +7,11 @@ import tempfile
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import IO
 
+from ...model.frozen import frozen
 from ...model.native.constants import FACTS_VARIABLE
 from ..errors import UsageError
 from ..processes.settings import raise_stack_limit
@@ -22,7 +22,7 @@ _STACK_BYTES = 1 << 30  # programs for GPUs often keep large arrays on the stack
 _FORWARDED = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT, signal.SIGUSR1, signal.SIGUSR2)
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Launch:
     executable: Path
     arguments: Sequence[str]

@@ -6,10 +6,10 @@ import selectors
 import signal
 import time
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from enum import Enum, auto
 from typing import IO
 
+from ...model.frozen import frozen
 from .capture import Capture
 
 _GRACE = 1.0  # seconds between asking a program to end and ending it
@@ -24,7 +24,7 @@ class Limit(Enum):
     OUTPUT = auto()
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Ending:
     status: int | None  # negative for a signal; None if we cannot know
     limit: Limit | None  # the one for which we ended it

@@ -7,10 +7,10 @@ import shutil
 import signal
 import subprocess
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from ...model.frozen import frozen
 from ...model.span import Language
 from ..cache import stamp_of
 from ..errors import UsageError, blame_full_disk
@@ -34,7 +34,7 @@ _PACKAGES = {"cc1": "gcc", "cc1plus": "g++", "f951": "gfortran"}
 WRAPPER_PREFIXES = ("MPICH_", "OMPI_", "I_MPI_")
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Toolchain:
     environment: Mapping[str, str]
     # Beneath make, CMake or an MPI wrapper, FC and its kin lead back to us.

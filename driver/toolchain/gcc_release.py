@@ -4,9 +4,10 @@ import os
 import re
 import shlex
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
+from ...model.frozen import frozen
 from ...model.span import Language
 from ..errors import UsageError
 from .compilers import COMPILER_VARIABLES, GNU_NAMES, SEARCH_VARIABLES, Toolchain
@@ -50,7 +51,7 @@ _QUESTIONS = {
 }
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class GccRelease:
     language: Language
     major: int

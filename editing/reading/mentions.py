@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 
 from ...model.directives.parsed import Clause, DataReference, HostText
 from ...model.directives.words import Word
+from ...model.frozen import frozen
 from ...model.span import Span
 from .outline import Node
 from .syntax import bare, closing
@@ -31,7 +31,7 @@ def clause_extent(node: Node, clause: Clause) -> tuple[int, int]:
     return start, closing(node.file.code, opening.end() - 1) if opening else end
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Mention:
     node: Node
     clause: Clause

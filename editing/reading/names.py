@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import lru_cache
 
+from ...model.frozen import frozen
 from .outline import Node, Role
 from .syntax import NAME, closing, flattened, inside, is_used, names_in, root_of, split, subscripts_after
 
@@ -21,7 +21,7 @@ _C_TYPE = re.compile(
 _C_DECLARATOR = re.compile(rf"([*&( ]*)(?:(?:const|\w*restrict\w*) )*({NAME})")
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Declared:
     name: str
     node: Node

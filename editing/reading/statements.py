@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import pairwise
 
+from ...model.frozen import frozen
 from .outline import Node, Role
 from .syntax import NAME, bare, closing, flattened, inside, is_used, plus, split, squeezed
 
@@ -21,7 +21,7 @@ _REDUCING = {
 }
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class CountedLoop:
     index: str
     first: str
@@ -29,7 +29,7 @@ class CountedLoop:
     has_unit_step: bool
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Assignment:
     node: Node
     target: str

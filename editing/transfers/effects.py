@@ -1,10 +1,11 @@
 """What a piece of code may do to a variable. Whatever the text leaves open counts as possible."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
 from ...model.directives.words import Word
+from ...model.frozen import frozen
 from ..reading.mentions import mentions_in
 from ..reading.names import argument_for, declarations, declared_by, extents_of, in_caller, parameters_of
 from ..reading.outline import Node, Role
@@ -30,7 +31,7 @@ class Clause(NamedTuple):
     node: Node
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Effects:
     kinds: frozenset[str]  # such as `host reads` and `device writes`
     clauses: tuple[Clause, ...]  # that name the variable, in callees too

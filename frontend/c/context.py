@@ -10,6 +10,7 @@ from enum import Enum, auto
 from pycparser import c_ast
 
 from ...model.directives.parsed import Directive
+from ...model.frozen import frozen
 from ...model.ir.expressions import Expression, Variable
 from ...model.ir.statements import Body, Statement
 from ...model.ir.types import VOID, Record, Type, alignment_of
@@ -25,7 +26,7 @@ from .reading.parsing import Syntax, parse_expression, parse_fragment
 from .reading.scopes import Scope, Symbol
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Declared:
     """A type, with what the IR's types leave out. Qualifiers are those of the object itself."""
 

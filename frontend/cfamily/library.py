@@ -3,10 +3,10 @@
 import math
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cache
 
 from ...model.directives.words import Query
+from ...model.frozen import frozen
 from ...model.ir.expressions import (
     Assign,
     Binary,
@@ -70,7 +70,7 @@ _ORDERINGS = {"isgreater": ">", "isgreaterequal": ">=", "isless": "<", "islesseq
 _SPECIAL_VALUES = {"huge_val": math.inf, "inf": math.inf, "nan": math.nan}
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class _Function:
     intrinsic: str
     result: Type

@@ -1,9 +1,10 @@
 """The bound that a `for` loop's condition sets on its index, by C's rules for casts and unsigned types."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import reduce
 from typing import Literal
 
+from ...model.frozen import frozen
 from ...model.ir.expressions import Assign, Binary, Constant, Convert, Expression, Intrinsic, Name, Variable
 from ...model.ir.traversal import walk
 from ...model.ir.types import INT, LONG, SIZE, Integer, Type, size_of
@@ -15,13 +16,13 @@ _BEYOND_ANY_INDEX = 2**62
 _MIRRORED: dict[str, Comparison] = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "!=": "!="}
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Bound:
     comparison: Comparison
     stop: Expression
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Course:
     """The values that an index takes."""
 

@@ -1,9 +1,9 @@
 """Recognising the `for` loops whose iterations can be counted before they start."""
 
 import math
-from dataclasses import dataclass
 
 from ...model.directives.words import Word
+from ...model.frozen import frozen
 from ...model.ir.expressions import (
     AddressOf,
     Assign,
@@ -40,7 +40,7 @@ from .loop_conditions import (
 )
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class ForLoop:
     """A `for` statement with its parts lowered."""
 

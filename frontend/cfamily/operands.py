@@ -1,13 +1,13 @@
 """The variables that a stub passes: what the unit records of each, and the words that carry it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
+from ...model.frozen import frozen
 from ...model.ir.operands import Form, HostVariable
 from ...model.ir.types import VOID, Array, Pointer, Record, Type, VariableArray, Void
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Passed:
     """A variable, or a part of one, as an operand."""
 

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from enum import Enum, auto
 
+from ...model.frozen import frozen
 from ...model.reports.findings import unsupported
 from .source import Source
 from .tokens import is_name
@@ -31,7 +32,7 @@ LOOPS = frozenset({Kind.FOR, Kind.WHILE, Kind.DO})
 _WITH_HEADER = {"if": Kind.IF, "for": Kind.FOR, "while": Kind.WHILE, "switch": Kind.SWITCH}
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Node:
     kind: Kind
     first: int

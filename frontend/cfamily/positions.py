@@ -8,11 +8,11 @@ import os
 import re
 from bisect import bisect_right
 from collections.abc import Sequence
-from dataclasses import dataclass
 from difflib import SequenceMatcher
 from pathlib import Path
 
 from ...model.directives.text import DirectiveText
+from ...model.frozen import frozen
 from ...model.span import Span
 from .tokens import Tokens, scan
 
@@ -20,7 +20,7 @@ _MARKER = re.compile(r'# (\d+) "(.*)"([ \d]*)')
 _LONGEST_ALIGNMENT = 250_000  # pairs of tokens; past it, columns are left unknown
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class _Marker:
     line_shift: int  # the user's line, less the line of the preprocessed text
     file: str

@@ -1,10 +1,10 @@
 """The host text: the preprocessed file, with calls of the runtime spliced in for its directives."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from ...model.directives.parsed import DataReference, Directive, HostText
 from ...model.directives.words import Construct, Lifetime, Word
+from ...model.frozen import frozen
 from ...model.ir.operands import Form
 from ...model.ir.types import Record
 from ...model.reports.findings import unsupported
@@ -17,7 +17,7 @@ from .source import Source
 from .tokens import scan, split
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Spliced:
     """Statements that push one operand by themselves."""
 
@@ -27,7 +27,7 @@ class Spliced:
 Argument = Passed | HostText | Spliced  # one for each of a site's operands
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Stub:
     """What one site passes to the runtime."""
 
@@ -38,7 +38,7 @@ class Stub:
     selector: str = ""  # an expression for the site's number, where it is known only to the host compiler
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class _Alias:
     """Within a `host_data` construct, what stands for a variable."""
 

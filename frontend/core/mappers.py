@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from ...model.dialects.fragment import Fragment
 from ...model.dialects.references import parse_reference
 from ...model.directives.parsed import Clause, DataReference, Directive
 from ...model.directives.text import DirectiveText
 from ...model.directives.words import MAPPING_CLAUSES, Construct, Dialect, Word
+from ...model.frozen import frozen
 from ...model.reports.findings import invalid_directive, unsupported
 from ...model.span import NOWHERE, Language
 
@@ -24,7 +25,7 @@ _MOST_ELEMENTS = 256
 _DEEPEST = 16
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Mapped:
     """What a language knows of a variable whose type has mappers."""
 
@@ -48,7 +49,7 @@ def with_implied_mapper(
     return mappers | {"default": Directive(Construct.MAPPER, clauses, NOWHERE, dialect=Dialect.OPENMP)}
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Mappers:
     language: Language
     look_up: Callable[[DataReference], Mapped | None]  # by the reference's base

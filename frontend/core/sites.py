@@ -1,11 +1,12 @@
 """The directives that host code executes. A language adds its operands, and writes its own stubs."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from ...model.directives.parsed import DataReference, Directive
 from ...model.directives.words import Lifetime, Word
+from ...model.frozen import frozen
 from ...model.ir.operands import Operand
 from ...model.ir.unit import Routine, Site, Unit
 from ...model.reports.findings import Finding, FindingError, invalid_directive
@@ -14,7 +15,7 @@ from ...model.span import Span
 Enclosing = tuple[int, ...]  # the numbers of `data` and `declare` sites, outermost first
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Place:
     """Where a directive stands. The fields are those of `Site`."""
 

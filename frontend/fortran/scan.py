@@ -1,9 +1,9 @@
 """Which modules a file provides and uses, for building files in order."""
 
 import subprocess
-from dataclasses import dataclass
 from pathlib import Path
 
+from ...model.frozen import frozen
 from ...model.ir.unit import SourceOptions
 from ...model.reports.findings import FindingError
 from .reading.lines import read_source
@@ -12,7 +12,7 @@ from .reading.statements import used_modules
 from .reading.units import Role, read_units
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class ModuleUse:
     """Names are in lower case, and a submodule's is `ancestor@name`."""
 

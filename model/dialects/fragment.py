@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cache
 
 from ..directives.parsed import HostText
 from ..directives.text import DirectiveText
+from ..frozen import frozen
 from ..reports.findings import FindingError, invalid_directive
 from ..span import Language, Span
 
@@ -23,7 +23,7 @@ _ATOMS = {
 _IDLE_BLANKS = re.compile(rf"({_C_STRING}|(?<=\w) (?=\w)|(?<=[-+&]) (?=[-+&]))| ")
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Fragment:
     """Trimmed text. In Fortran it is in lower case, and in fixed form without blanks, strings apart."""
 

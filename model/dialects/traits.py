@@ -1,12 +1,11 @@
 """What differs between the dialects once they are parsed. The defaults are OpenACC's."""
 
-from dataclasses import dataclass
-
 from ..directives.words import Dialect
+from ..frozen import frozen
 from ..span import Language
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Traits:
     title: str
     sentinel: str

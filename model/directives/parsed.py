@@ -1,9 +1,9 @@
 """Parsed directives. Expressions stay text, for the host compiler or a front end to make sense of."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from ..dialects.traits import TRAITS, Traits
+from ..frozen import frozen
 from ..reports.findings import Finding
 from ..span import Span
 from .words import (
@@ -20,7 +20,7 @@ from .words import (
 )
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class HostText:
     """An expression in the user's language."""
 
@@ -29,7 +29,7 @@ class HostText:
     key: str = ""  # `dim`, `static`, `devnum` or `force`; the default keys `num`, `length`, `queues` are ""
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Subscript:
     """`first:second`, where `second` is a length in C and the last index in Fortran, or a plain index."""
 
@@ -39,7 +39,7 @@ class Subscript:
     stride: HostText | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class DataReference:
     """A variable in a clause: `grid%u(1:n,:)` has root `grid`, base `grid%u` and two subscripts.
 
@@ -55,7 +55,7 @@ class DataReference:
     block: str = ""  # the `/name/` that was written, if this is one of the members put in its place
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Clause:
     word: Word
     span: Span
@@ -75,7 +75,7 @@ class Clause:
         return self.spelling.partition("(")[0] or str(self.word)
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Directive:
     """Clauses for other device types have been dropped, and ours have replaced the defaults."""
 

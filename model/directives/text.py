@@ -1,12 +1,12 @@
 """A directive's text with its continuation lines joined, and the way back to the user's source."""
 
 from bisect import bisect_right
-from dataclasses import dataclass
 
+from ..frozen import frozen
 from ..span import Span
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class DirectiveText:
     """All that follows `#pragma` or `!$`, without comments: `acc parallel loop`, `nvidia compare(a)`."""
 

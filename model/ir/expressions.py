@@ -10,6 +10,7 @@ import dataclasses
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
+from ..frozen import frozen
 from ..span import NOWHERE, Span
 from .types import CHAR, LONG, Array, Descriptor, Field, Pointer, Type, VariableArray
 
@@ -31,13 +32,13 @@ class Variable:
     is_exported: bool = False  # the linked program has a symbol by its `link_name`
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Constant:
     value: bool | int | float | complex | bytes  # bytes for `Character`; 0 is the null pointer
     type: Type
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Text:
     """A string literal: the address of its first character. A NUL follows the last."""
 
@@ -49,7 +50,7 @@ class Text:
         return Pointer(self.character)
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Aggregate:
     """An `Array`'s elements in storage order, or a `Record`'s fields in order. The rest is zero."""
 
@@ -57,7 +58,7 @@ class Aggregate:
     type: Type
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Name:
     variable: Variable
     span: Span = dataclasses.field(default=NOWHERE, compare=False)
@@ -67,7 +68,7 @@ class Name:
         return self.variable.type
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Element:
     """An element of an array, a descriptor's array or a pointer's target, in the user's own indices."""
 
@@ -84,7 +85,7 @@ class Element:
         return base.element
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Member:
     base: Expression
     field: Field
@@ -95,7 +96,7 @@ class Member:
         return self.field.type
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Dereference:
     pointer: Expression
     span: Span = dataclasses.field(default=NOWHERE, compare=False)
@@ -109,7 +110,7 @@ class Dereference:
         return pointer.target
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class AddressOf:
     """A value that is no place gets a temporary, which lasts until the end of its statement."""
 
@@ -120,14 +121,14 @@ class AddressOf:
         return Pointer(self.operand.type)
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Unary:
     operator: Literal["-", "!", "~"]
     operand: Expression
     type: Type
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Binary:
     """Any binary operator of C, the comma included, with C's conversions and pointer arithmetic.
 
@@ -140,7 +141,7 @@ class Binary:
     type: Type
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Convert:
     """A C cast. From complex to any other arithmetic type but `Logical`, it takes the real part."""
 
@@ -148,7 +149,7 @@ class Convert:
     type: Type
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Conditional:
     condition: Expression
     if_true: Expression
@@ -156,7 +157,7 @@ class Conditional:
     type: Type
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Assign:
     """`target = value`, or `target operator= value`. The value is converted to the target's type."""
 
@@ -170,7 +171,7 @@ class Assign:
         return self.target.type
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Call:
     """A call of a `Routine`, found at link time. Arguments go by value: pass an address to share."""
 
@@ -181,7 +182,7 @@ class Call:
     name: str = ""  # as the user wrote it
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Intrinsic:
     """A call of `acc::<name>` in the kernel prelude, whose result is converted to `type`.
 
@@ -194,7 +195,7 @@ class Intrinsic:
     span: Span = dataclasses.field(default=NOWHERE, compare=False)
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Compound:
     """Runs statements, then yields a value. No jump may leave it."""
 
@@ -206,7 +207,7 @@ class Compound:
         return self.value.type
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Describe:
     """Makes a descriptor from the first element's address. An assumed size has extent -1."""
 
@@ -217,7 +218,7 @@ class Describe:
     type: Descriptor
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Inquiry:
     """A fact from a descriptor. `address` is the first element's, null if there is no array."""
 

@@ -3,9 +3,9 @@
 `runtime/include/acc_emulate_stubs.h` describes the words that carry them.
 """
 
-from dataclasses import dataclass
 from enum import StrEnum
 
+from ..frozen import frozen
 from .types import Type
 
 
@@ -18,7 +18,7 @@ class Form(StrEnum):
     POINTER = "pointer"  # a C pointer, or a Fortran pointer of any rank; the operand describes its target
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class HostVariable:
     """A variable, or a part of one such as `grid%u`."""
 
@@ -40,7 +40,7 @@ class HostVariable:
     is_polymorphic: bool = False  # of a member that the runtime finds within its parent
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class HostValue:
     """An integer or a condition, passed as one word."""
 

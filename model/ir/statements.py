@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import Literal
 
 from ..directives.parsed import DataReference, Directive, HostText
 from ..directives.words import Level
+from ..frozen import frozen
 from ..reports.findings import Finding
 from ..span import Span
 from .expressions import Expression, Variable
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Declare:
     """Brings a variable into scope. A `VariableArray` gets its storage here."""
 
@@ -21,7 +21,7 @@ class Declare:
     span: Span
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Reserve:
     """Declares a pointer, and aims it at `count` unwritten elements that last as long as its scope."""
 
@@ -30,19 +30,19 @@ class Reserve:
     span: Span
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Evaluate:
     expression: Expression
     span: Span
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Block:
     body: Body
     span: Span
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class If:
     condition: Expression
     then: Body
@@ -50,7 +50,7 @@ class If:
     span: Span
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class While:
     """Any loop that is not counted. `step` runs after the body, and after a `Continue`."""
 
@@ -61,7 +61,7 @@ class While:
     tests_first: bool = True
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Selection:
     """What a `private`, `firstprivate` or `reduction` clause names: a place, or a section of it."""
 
@@ -74,7 +74,7 @@ class Selection:
     )
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Annotation:
     """A compute or loop directive, with those arguments lowered that device code depends on."""
 
@@ -83,7 +83,7 @@ class Annotation:
     values: tuple[tuple[HostText, Expression], ...] = ()  # one for each of `directive.loop_values()`
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Loop:
     """A counted loop over an integer, which the body does not assign and which is declared outside it.
 
@@ -104,7 +104,7 @@ class Loop:
     unroll: int = 0  # a hint for a GPU's compiler; 0 leaves it the choice
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Reduction:
     """`partial` starts at the operator's identity in every lane, and all are combined into `target`."""
 
@@ -115,7 +115,7 @@ class Reduction:
     count: Expression | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Axis:
     """One loop of a parallel nest: `index` takes `start + k * step` for `k` below `trips`."""
 
@@ -128,7 +128,7 @@ class Axis:
     covered: Expression | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class ParallelLoop:
     """Loops whose iterations are shared out. Only the scheduler makes these; it declares the indices."""
 
@@ -144,7 +144,7 @@ class ParallelLoop:
     takes_turns: bool = False  # on the CPU device its iterations update one copy of something, in order
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Switch:
     """As in C: `Case` labels stand in the body, control falls through, and `Break` leaves."""
 
@@ -153,41 +153,41 @@ class Switch:
     span: Span
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Case:
     value: int | None  # None is the default
     span: Span
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Break:
     span: Span
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Continue:
     span: Span
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Label:
     name: str  # unique within its region or routine
     span: Span
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Goto:
     label: str
     span: Span
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Return:
     value: Expression | None
     span: Span
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Atomic:
     """An `atomic` directive and the one or two statements beneath it, lowered like any others."""
 
@@ -196,7 +196,7 @@ class Atomic:
     span: Span
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Directed:
     """A directive with leaves, and its block if it has one. None is left once threads are lowered."""
 
@@ -205,13 +205,13 @@ class Directed:
     span: Span
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Cache:
     directive: Directive
     span: Span
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Refusal:
     """Why a `Stop` stands in the place of the user's statement, or what fault of the program leads to it."""
 
@@ -219,7 +219,7 @@ class Refusal:
     stops_build: bool  # no GPU compiler would take the statement either
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Stop:
     """Ends the program with an exit status."""
 

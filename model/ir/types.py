@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from math import prod
 from typing import TYPE_CHECKING, assert_never
 
+from ..frozen import frozen
+
 if TYPE_CHECKING:
     from .expressions import Variable
 
@@ -14,53 +16,53 @@ DESCRIPTOR_HEADER_SIZE = 40
 DESCRIPTOR_DIMENSION_SIZE = 24
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Void:
     pass
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Integer:
     size: int
     signed: bool = True
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Logical:
     """C's `_Bool` (size 1) and Fortran's LOGICAL of any kind. Holds 0 or 1."""
 
     size: int
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Real:
     size: int  # 16 is the x87 `long double`
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Complex:
     part: Real
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Character:
     """Fortran character data of constant length."""
 
     length: int
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Pointer:
     target: Type
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Dimension:
     extent: int
     lower: int = 0
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Array:
     """Constant shape, first dimension fastest. C nests arrays of one dimension each."""
 
@@ -68,7 +70,7 @@ class Array:
     dimensions: tuple[Dimension, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class VariableArray:
     """A C array whose extent, or whose element's size, is known only at run time."""
 
@@ -76,7 +78,7 @@ class VariableArray:
     extent: Variable | int
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Descriptor:
     """A view of a Fortran array: address, bounds and strides, laid out as gfortran's descriptor.
 
@@ -88,7 +90,7 @@ class Descriptor:
     contiguous: bool = False  # elements of the first dimension are known to be adjacent
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Field:
     name: str  # empty for an anonymous member, a base class or a parent type, which paths do not show
     type: Type

@@ -1,12 +1,12 @@
 """A translated source file. A unit does not depend on the profile, the device or the checks."""
 
-from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 from typing import Literal
 
 from ..directives.parsed import Directive
 from ..directives.words import Dialect, Lifetime
+from ..frozen import frozen
 from ..reports.findings import Finding
 from ..span import Language, Span
 from .expressions import Variable
@@ -23,7 +23,7 @@ class SourceForm(StrEnum):
     FREE = "free"
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class SourceOptions:
     """How to read a source file."""
 
@@ -40,7 +40,7 @@ class SourceOptions:
     gcc_release: int = 0
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Capture:
     """A host variable that a region uses; the site's operand number `operand` passes it.
 
@@ -55,7 +55,7 @@ class Capture:
     aliasing: Aliasing | None = None  # None follows C: any object is a target, and pointers may meet
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Region:
     """The device code of a compute construct. A combined construct's `Loop` bears the same annotation."""
 
@@ -67,7 +67,7 @@ class Region:
     asks_position: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Site:
     """A directive that host code executes."""
 
@@ -86,7 +86,7 @@ class Site:
     instance: str = ""  # tells apart the instantiations of one C++ template
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Extension:
     """A Fortran type that extends another. A tag is the number that stands for a type at run time."""
 
@@ -95,7 +95,7 @@ class Extension:
     bindings: tuple[tuple[str, str], ...]  # the link name behind each binding that it inherits or overrides
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Dispatch:
     """The routine hands its other arguments to the procedure that its first, a tag, chooses.
 
@@ -107,7 +107,7 @@ class Dispatch:
     targets: tuple[tuple[int, str], ...]  # tags and link names; linking adds those of other files
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Routine:
     """A procedure that device code may call. Free variables of its body have a `link_name`."""
 
@@ -125,7 +125,7 @@ class Routine:
     is_weak: bool = False  # another definition takes its place
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Unit:
     identity: int  # below 2**63, from the path and the text; stubs pass it with the site's number
     path: str
@@ -141,7 +141,7 @@ class Unit:
     puns_types: bool = False  # it has a type that is `may_alias`
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Translation:
     """A front end's result. The driver compiles `host_text` and stores `unit` in the object file."""
 

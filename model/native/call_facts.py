@@ -1,9 +1,9 @@
 """A call of CUDA's runtime or of a GPU library is given something that it cannot take."""
 
-from dataclasses import dataclass
 from enum import Enum, auto
 from typing import ClassVar
 
+from ..frozen import frozen
 from ..reports.findings import Code
 from .records import AllocationRecord, CauseRecord, MappingRecord, Occurrence
 
@@ -34,7 +34,7 @@ class Flaw(Enum):
     STAND_IN_ON_GPU = auto()
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class BadCall:
     code: ClassVar[Code] = Code.INVALID_API_CALL
     occurrence: Occurrence

@@ -9,10 +9,10 @@ and the program's file. The monitor inherits the descriptors that `constants.py`
 program's child.
 """
 
-from dataclasses import dataclass
+from ..frozen import frozen
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Channel:
     """Each field has one writer, who stores a whole word. The reader polls."""
 
@@ -34,7 +34,7 @@ class Channel:
     verdict: int = 0  # the exit status that the program is to end with
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class FactHeader:
     size: int  # of the fact that follows; 0 where there is none yet
     kind: int  # its position in `catalogue.FACTS`, from 1; 0 until it is written in full

@@ -4,10 +4,10 @@ A *point* is a position in the `accesses` of a kernel's unit. Addresses are thos
 called `device_address`. One fact stands for all faults of its kind at one place on one clause's data.
 """
 
-from dataclasses import dataclass
 from enum import Enum, auto
 from typing import ClassVar
 
+from ..frozen import frozen
 from ..reports.findings import Code
 from ..reports.report import Direction
 from .records import (
@@ -22,7 +22,7 @@ from .records import (
 )
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class AccessRecord:
     """A kernel's load or store, or else a library call's."""
 
@@ -40,7 +40,7 @@ class Activity(Enum):
     CALL = auto()  # of the cause's `action`
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class WorkRecord:
     """One step of a directive or a call. Its place is the directive's, not the clause's."""
 
@@ -49,7 +49,7 @@ class WorkRecord:
     variable: str  # may be empty
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class KernelStore:
     """The store that last made a device copy differ from the host's."""
 
@@ -58,7 +58,7 @@ class KernelStore:
     call: CauseRecord | None  # if a library made it, and no kernel
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class HostStore:
     """The last store to a mapping's host memory, by host code or else by a library call."""
 
@@ -66,7 +66,7 @@ class HostStore:
     work: WorkRecord | None
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class ViewRecord:
     """A name that the program has used for a mapping's data."""
 
@@ -74,7 +74,7 @@ class ViewRecord:
     data: DataRecord
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class HistoryRecord:
     """A mapping, present or with a `removal`, and what has happened to it."""
 
@@ -91,7 +91,7 @@ class HistoryRecord:
     stack: tuple[int, ...]  # of a procedure that mapped its dummy, and has left it present or out of date
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class HostRead:
     """The second field of each fact about a bad value on the host. The stack is that of the first load."""
 
@@ -104,7 +104,7 @@ class HostRead:
 # Bounds
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Overrun:
     """An access outside the block that its pointer is for. A private copy has no allocation or mapping."""
 
@@ -117,14 +117,14 @@ class Overrun:
     history: HistoryRecord | None  # of the mapping at the block's start
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class OutsideBlock:
     code: ClassVar[Code] = Code.OUT_OF_BOUNDS
     occurrence: Occurrence
     overrun: Overrun
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class FarOutsideBlock:
     """Too far for the run to go on."""
 
@@ -133,7 +133,7 @@ class FarOutsideBlock:
     overrun: Overrun
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class SectionOverrun:
     """A transfer takes in more than the host's array, or its block on the heap."""
 
@@ -146,13 +146,13 @@ class SectionOverrun:
     allocated_at: int  # the call's return address; 0 where declared bounds say what is owned
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class BoundMapping:
     parameter: str  # the kernel's name for it
     mapping: MappingRecord
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class OutsideArray:
     """A subscript is outside its dimension's declared bounds."""
 
@@ -165,7 +165,7 @@ class OutsideArray:
     bound: tuple[BoundMapping, ...]  # all that the kernel was given
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class DanglingPointer:
     """A kernel loads an attached pointer whose target has given way to other data. It ends the run."""
 
@@ -179,7 +179,7 @@ class DanglingPointer:
 # Memory that nothing wrote
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class UnwrittenLoad:
     """A kernel's load of device memory that nothing wrote."""
 
@@ -191,14 +191,14 @@ class UnwrittenLoad:
     source: HistoryRecord | None  # a removed mapping whose unwritten bytes went to the host, and came back
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class UninitializedDeviceRead:
     code: ClassVar[Code] = Code.UNINITIALIZED_READ
     occurrence: Occurrence
     load: UnwrittenLoad
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class UninitializedHostRead:
     """The host reads bytes that were overwritten with device memory that nothing wrote."""
 
@@ -208,7 +208,7 @@ class UninitializedHostRead:
     history: HistoryRecord
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class UninitializedCopyRead:
     """`origin` only copied what it loaded, and now a kernel or the host uses the copy."""
 
@@ -220,7 +220,7 @@ class UninitializedCopyRead:
     history: HistoryRecord  # of the copy
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class UninitializedPrivateRead:
     code: ClassVar[Code] = Code.UNINITIALIZED_READ
     occurrence: Occurrence
@@ -231,7 +231,7 @@ class UninitializedPrivateRead:
 # Stale copies
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class StaleDeviceRead:
     """A kernel reads what the host has changed since the device's copy was made."""
 
@@ -244,7 +244,7 @@ class StaleDeviceRead:
     is_attached: bool  # an attached pointer starts at the address
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class LostDeviceRead:
     """A kernel reads an old value. The newer one was overwritten by a transfer, or left the device."""
 
@@ -257,7 +257,7 @@ class LostDeviceRead:
     earlier: HistoryRecord | None  # a removed mapping that left the host with bad bytes there
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class StaleHostRead:
     """The host reads what a kernel has changed in a copy that is still present."""
 
@@ -268,7 +268,7 @@ class StaleHostRead:
     kernel_store: KernelStore | None
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class LostHostRead:
     """The host reads an old value. The newer one was overwritten by a transfer, or left the device."""
 
@@ -280,7 +280,7 @@ class LostHostRead:
     host_store: HostStore | None
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class LostScalarWrite:
     """Something reads a scalar of which a region wrote only a private copy."""
 
@@ -295,7 +295,7 @@ class LostScalarWrite:
     is_present: bool
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class RegionFault:
     """A region has run whose text shows a fault. Its finding may have another code."""
 
@@ -322,7 +322,7 @@ class Racers(Enum):
     LANES = auto()  # of `loop`, on their gang's private variable
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Race:
     code: ClassVar[Code] = Code.RACE
     occurrence: Occurrence
@@ -340,7 +340,7 @@ class Race:
 # Queues
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class AsyncHazard:
     """Something touches bytes that `queued` may still be using, and one of the two writes."""
 
@@ -362,7 +362,7 @@ class AsyncHazard:
 # Lifetimes
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class FreedWhilePresent:
     code: ClassVar[Code] = Code.FREED_WHILE_PRESENT
     occurrence: Occurrence
@@ -370,7 +370,7 @@ class FreedWhilePresent:
     leaves_scope: bool  # its function returns; otherwise it is freed
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class LeakedMapping:
     """The first of the mappings that one clause or call has left on the device."""
 
@@ -389,7 +389,7 @@ class Waste(Enum):
     UNREAD = auto()  # the host does not read what is downloaded
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class WastedTransfer:
     """All moves of one variable, one way, at one place."""
 

@@ -1,9 +1,9 @@
 """What comparing finds. A mismatch's or a note's occurrence counts values, over all its repeats."""
 
-from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
 from typing import ClassVar
 
+from ..frozen import frozen
 from ..reports.findings import Code
 from .records import CauseRecord, KernelRecord, Occurrence
 
@@ -12,7 +12,7 @@ DEFAULT_MOST_REPORTED = 50
 GOLDEN_VERSION = 1
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class DifferingValue:
     """The texts are those of the `PCAST` lines."""
 
@@ -23,7 +23,7 @@ class DifferingValue:
     is_union: bool
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Differences:
     """What one comparison of one variable found."""
 
@@ -33,19 +33,19 @@ class Differences:
     largest: float
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class DifferingInput:
     variable: str
     since: KernelRecord
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class WritingKernel:
     kernel: KernelRecord
     inputs: tuple[DifferingInput, ...]  # that differed before it ran
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class ReferenceMismatch:
     code: ClassVar[Code] = Code.AUTOCOMPARE_MISMATCH
     occurrence: Occurrence
@@ -54,7 +54,7 @@ class ReferenceMismatch:
     writer: WritingKernel | None  # of the first
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class GoldenMismatch:
     code: ClassVar[Code] = Code.AUTOCOMPARE_MISMATCH
     occurrence: Occurrence
@@ -69,7 +69,7 @@ class Dependence(Enum):
     LAST_DIGIT = auto()  # an integer that rounding decides
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class ScheduleDependence:
     code: ClassVar[Code] = Code.SCHEDULE_DEPENDENT
     occurrence: Occurrence
@@ -86,7 +86,7 @@ class CompareMistake(Enum):
     UNKNOWN_TYPE = auto()  # likewise: `unsupported`
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class CompareMisuse:
     code: ClassVar[Code] = Code.INVALID_API_CALL
     occurrence: Occurrence
@@ -96,7 +96,7 @@ class CompareMisuse:
     count: int
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class GoldenLabel:
     """One call in a golden file. The texts are JSON strings, as they stand there."""
 
@@ -118,7 +118,7 @@ class GoldenTrouble(Enum):
     OTHER_CALL = auto()
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class GoldenFileFault:
     code: ClassVar[Code] = Code.INVALID_API_CALL
     occurrence: Occurrence
@@ -167,7 +167,7 @@ class OptionMistake(Enum):
     UNWRITABLE_FILE = auto()  # `error` is the system's number
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class BadCompareOption:
     """It makes no finding, only the report's message."""
 

@@ -1,9 +1,9 @@
 """The faults that end a run, with what the runtime knew then. The vendor's text is printed already."""
 
-from dataclasses import dataclass
 from enum import Enum, auto
 from typing import ClassVar
 
+from ..frozen import frozen
 from ..reports.findings import Code
 from .records import (
     AllocationRecord,
@@ -17,7 +17,7 @@ from .records import (
 )
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Claimed:
     """What a clause or a call asked for."""
 
@@ -26,7 +26,7 @@ class Claimed:
     section: Extent  # empty if only its start is known
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class PartiallyPresent:
     code: ClassVar[Code] = Code.PARTIALLY_PRESENT
     occurrence: Occurrence
@@ -34,7 +34,7 @@ class PartiallyPresent:
     mapping: MappingRecord
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class DescriptorOverlap:
     """A modelled descriptor lies across one that an earlier call left behind."""
 
@@ -45,7 +45,7 @@ class DescriptorOverlap:
     left_by: CauseRecord
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class NotPresent:
     code: ClassVar[Code] = Code.NOT_PRESENT
     occurrence: Occurrence
@@ -60,7 +60,7 @@ class NotPresent:
     has_record_array: bool  # some array of records is present
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class MemoryHolder:
     """What one clause or call holds on the device."""
 
@@ -70,7 +70,7 @@ class MemoryHolder:
     bytes: int
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class OutOfMemory:
     code: ClassVar[Code] = Code.OUT_OF_MEMORY
     occurrence: Occurrence
@@ -81,7 +81,7 @@ class OutOfMemory:
     holders: tuple[MemoryHolder, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class BadHostMemory:
     """A clause or a call names host memory that is not there."""
 
@@ -91,7 +91,7 @@ class BadHostMemory:
     address: int
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class HostTouchesDevice:
     code: ClassVar[Code] = Code.HOST_TOUCHES_DEVICE
     occurrence: Occurrence
@@ -102,7 +102,7 @@ class HostTouchesDevice:
     copied_home_by: CauseRecord | None  # an update that gave the host a device pointer to that mapping
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class HostPointer:
     """The pointer with a host address that a kernel most likely followed."""
 
@@ -113,7 +113,7 @@ class HostPointer:
     target: MappingRecord | None  # of what it points to
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class IllegalAddress:
     """A kernel used a null, host or dangling address. Without a `point`, the stack may start in it."""
 
@@ -135,7 +135,7 @@ class Trap(Enum):
     GPU_ERROR = auto()  # `detail` is the driver's word
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class KernelTrapped:
     """It makes no finding, only the report's message."""
 
@@ -146,7 +146,7 @@ class KernelTrapped:
     detail: str
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class KernelRefused:
     """Device code has met a case that it cannot give the language's meaning."""
 
@@ -179,7 +179,7 @@ class Mistake(Enum):
     MPI_WITHOUT_GPU_SUPPORT = auto()  # `unsupported`
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Misuse:
     code: ClassVar[Code] = Code.INVALID_API_CALL
     occurrence: Occurrence

@@ -24,6 +24,8 @@ from functools import cache
 from types import NoneType, UnionType
 from typing import Any, TypeVar, assert_never, get_args, get_origin, get_type_hints
 
+from ..frozen import frozen
+
 T = TypeVar("T")
 
 WORD = 8
@@ -31,17 +33,17 @@ _WORD, _REAL, _LIST = struct.Struct("q"), struct.Struct("d"), struct.Struct("qq"
 _LARGEST = 2**63 - 1
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Scalar:
     type: type[Any]  # `int`, `bool`, `float`, `str` or an enum
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class List:
     item: "Layout | None"  # None for bytes
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Optional:
     target: "Layout"
 

@@ -1,13 +1,12 @@
 """The part of a plans file that only the diagnosis reads."""
 
-from dataclasses import dataclass
-
+from ..frozen import frozen
 from ..ir.operands import HostVariable
 from ..plans.manifest import Manifest
 from ..reports.findings import Finding
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class PlanNotes:
     manifest: Manifest
     variables: dict[int, tuple[HostVariable, ...]]  # by unit, as `VariablePlan.number` counts them

@@ -3,10 +3,10 @@
 The tables form a tree. What is shared is named by its position in one of its unit's lists, or by `NO_INDEX`.
 """
 
-from dataclasses import dataclass
 from enum import Enum, IntFlag, auto
 
 from ..directives.words import Construct, Dialect, Lifetime, Word
+from ..frozen import frozen
 from ..ir.operands import Form
 from ..ir.types import Dimension
 from ..plans.manifest import Device, Memory, Owner, Passing
@@ -27,7 +27,7 @@ class Opcode(Enum):
     GREATEST = auto()
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Instruction:
     opcode: Opcode
     first: int
@@ -35,7 +35,7 @@ class Instruction:
     offsets: tuple[int, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class FormulaPlan:
     """The result of the last instruction, or `constant` if there is none."""
 
@@ -43,13 +43,13 @@ class FormulaPlan:
     instructions: tuple[Instruction, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class PlacePlan:
     file: str
     line: int
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class MemberPlan:
     """A member that is a pointer or a descriptor, or else records that hold some."""
 
@@ -60,7 +60,7 @@ class MemberPlan:
     record: int
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class RecordPlan:
     size: int
     members: tuple[MemberPlan, ...]
@@ -80,7 +80,7 @@ class TypeKind(Enum):
     UNION = auto()
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class FieldPlan:
     name: str
     type: int
@@ -88,7 +88,7 @@ class FieldPlan:
     bit_width: int  # 0 unless it is a bit-field
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class TypePlan:
     """What comparing needs to know of a type."""
 
@@ -101,7 +101,7 @@ class TypePlan:
     target: int = NO_INDEX  # the variable that describes what a pointer leads to
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class VariablePlan:
     number: int  # its position here, and in `PlanNotes.variables`
     name: str
@@ -125,7 +125,7 @@ class VariablePlan:
     type: int = NO_INDEX  # the element's, if it is known and the settings compare anything
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class RangePlan:
     first: FormulaPlan | None
     last: FormulaPlan | None
@@ -133,7 +133,7 @@ class RangePlan:
     is_index: bool
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class ComponentPlan:
     offsets: tuple[int, ...]
     variable: int
@@ -147,7 +147,7 @@ class Modifier(IntFlag):
     FINALIZE = 16
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class ItemPlan:
     clause: Word
     operand: int
@@ -164,7 +164,7 @@ class ItemPlan:
     sibling_group: int  # the same for items with one `DataItem.parent`; else 0
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class ParameterPlan:
     name: str
     passing: Passing
@@ -183,19 +183,19 @@ class ParameterPlan:
     writes: bool
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class CompactPlan:
     parameter: int
     element_size: int
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class RepetitionPlan:
     number: int
     count: FormulaPlan
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class LaunchPlan:
     """A kernel."""
 
@@ -229,26 +229,26 @@ class Latitude(IntFlag):
     PRIVATE = 4
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class OrderedVariable:
     operand: int
     link_name: str  # if it is no operand
     latitude: Latitude
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class UnwrittenMember:
     record: str
     name: str
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class OrderingPlan:
     variables: tuple[OrderedVariable, ...] = ()
     unwritten: tuple[UnwrittenMember, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class LostWritePlan:
     operand: int
     is_conditional: bool
@@ -256,7 +256,7 @@ class LostWritePlan:
     is_unset: bool
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class DirectivePlan:
     """A site."""
 
@@ -290,7 +290,7 @@ class DirectivePlan:
     ordering: OrderingPlan | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class UnitTables:
     identity: int
     path: str
@@ -308,7 +308,7 @@ class UnitTables:
     types: tuple[TypePlan, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Settings:
     """The `Configuration`, and what the runtime needs of its profile."""
 
@@ -341,7 +341,7 @@ class Settings:
     accepts_extensions: bool
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class ProcessorFeatures:
     """Bits that CPUID must give."""
 
@@ -351,7 +351,7 @@ class ProcessorFeatures:
     bits: int
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Plans:
     """A plans file, or a linked file's `PLANS_SECTION`."""
 

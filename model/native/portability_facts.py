@@ -1,16 +1,16 @@
 """What gives the right result here, and would not, or not quickly, with another compiler or device."""
 
-from dataclasses import dataclass
 from enum import Enum, auto
 from typing import ClassVar
 
+from ..frozen import frozen
 from ..reports.findings import Code
 from .records import CauseRecord, DataRecord, KernelRecord, Occurrence
 
 MUCH_WORK = 10_000  # iterations in one launch
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class NarrowLaunch:
     code: ClassVar[Code] = Code.RUNS_SERIALLY
     occurrence: Occurrence
@@ -27,7 +27,7 @@ class Reliance(Enum):
     EXIT_OF_ABSENT_DATA = auto()
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class CompilerReliance:
     code: ClassVar[Code] = Code.SCHEDULE_DEPENDENT
     occurrence: Occurrence
@@ -38,7 +38,7 @@ class CompilerReliance:
     size: int
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class ResultsReset:
     """An update has put unchanged host data over results that nothing has read."""
 

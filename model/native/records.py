@@ -1,10 +1,11 @@
 """The runtime's objects as facts describe them, at the moment of the fact."""
 
-from dataclasses import dataclass
 from enum import Enum, auto
 
+from ..frozen import frozen
 
-@dataclass(frozen=True, slots=True)
+
+@frozen
 class Occurrence:
     """The first field of every fault. `record_fault` fills it."""
 
@@ -14,14 +15,14 @@ class Occurrence:
     line: int
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Axis:
     lower: int
     extent: int  # or `UNKNOWN_EXTENT`
     stride: int  # in bytes
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Extent:
     """Host memory from a first byte to a last, gaps included."""
 
@@ -29,7 +30,7 @@ class Extent:
     size: int
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class CauseRecord:
     """The clause or the call behind something that happened to data."""
 
@@ -44,7 +45,7 @@ class CauseRecord:
     host_argument: int  # the same for its host memory
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class DataRecord:
     """A variable in host memory. `acc_emulate_stubs.h` describes the last four fields."""
 
@@ -63,7 +64,7 @@ class Ownership(Enum):
     PROGRAM = auto()  # by `acc_map_data`: the program owns the device memory
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class MappingRecord:
     """`size` bytes at `host` have a copy at `address` on device number `device`."""
 
@@ -82,7 +83,7 @@ class MappingRecord:
     removal: CauseRecord | None
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class AttachmentRecord:
     """A pointer or descriptor inside a mapping, whose device copy points to device memory."""
 
@@ -95,7 +96,7 @@ class AttachmentRecord:
     copied_home_by: CauseRecord | None
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class AllocationRecord:
     """Device memory that the program asked for by a call. It is not in the present table."""
 
@@ -105,7 +106,7 @@ class AllocationRecord:
     cause: CauseRecord
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class KernelRecord:
     unit: int
     site: int

@@ -1,14 +1,15 @@
 """Facts about the course of a run, and the runtime's requests."""
 
-from dataclasses import dataclass, is_dataclass
+from dataclasses import is_dataclass
 from enum import Enum, auto
 from typing import Any
 
+from ..frozen import frozen
 from ..reports.report import Direction, DumpBlock, DumpEntry, EntryKind, Happening
 from .records import CauseRecord, KernelRecord, Occurrence
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class PlansRequest:
     """Asks for the plans of a program or library, and its libraries, under this run's settings.
 
@@ -18,7 +19,7 @@ class PlansRequest:
     file: str
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class CubinRequest:
     """Asks for a unit's CUDA source to be compiled. The answer is the path of what the driver can load."""
 
@@ -27,7 +28,7 @@ class CubinRequest:
     broken: int  # a bit for each `Assumption`, by its position
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class PlaceRequest:
     """Asks where a call came from, for text that the runtime prints.
 
@@ -41,7 +42,7 @@ class PlaceRequest:
 REQUESTS = (PlansRequest, CubinRequest, PlaceRequest)
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class PlansLoaded:
     """Where the `Plans` lie whose units later facts name. Of two that hold a unit, the first counts."""
 
@@ -50,7 +51,7 @@ class PlansLoaded:
     size: int
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class LoadedObject:
     """Code in memory. It is recorded before any fact that has one of its addresses."""
 
@@ -61,7 +62,7 @@ class LoadedObject:
     bias: int  # an address less this is what the file's debug information calls it
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class KernelTally:
     """All launches of one kernel, with the geometry of the last. It changes in place."""
 
@@ -73,7 +74,7 @@ class KernelTally:
     seconds: float
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class SiteTally:
     """How often a directive was carried out, and not left to the host. It changes in place."""
 
@@ -82,7 +83,7 @@ class SiteTally:
     count: int
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class TransferTally:
     """All moves one way for one cause. It changes in place."""
 
@@ -93,7 +94,7 @@ class TransferTally:
     bytes: int
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class TimelineStep:
     """A `Moment`. Steps that led to a fault are recorded late, and so out of order and perhaps twice."""
 
@@ -111,14 +112,14 @@ class TimelineStep:
     target: int
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class TimelineLength:
     """It changes in place."""
 
     steps: int  # kept or not
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class TableDump:
     """The runtime has printed `text` to standard error."""
 
@@ -129,7 +130,7 @@ class TableDump:
     deleted: tuple[DumpBlock, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Signalled:
     """A signal is ending the program. It comes twice, first with no stack, which may be smashed."""
 
@@ -138,7 +139,7 @@ class Signalled:
     stack: tuple[int, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Abandoned:
     """The runtime ends the run. The fault before this says why."""
 
@@ -162,7 +163,7 @@ class Trouble(Enum):
     FORKED_DURING_DIRECTIVE = auto()  # a child uses the device, and was forked while another thread did
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class MachineFault:
     """The fault of the machine or of a setting, not of the program."""
 

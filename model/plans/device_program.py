@@ -1,13 +1,12 @@
 """What code generation makes of a program's units."""
 
-from dataclasses import dataclass
-
+from ..frozen import frozen
 from ..reports.findings import Finding
 from ..span import Span
 from .manifest import Memory, UnitPlan
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Decision:
     """How one loop was scheduled, for explaining why two profiles disagree."""
 
@@ -15,7 +14,7 @@ class Decision:
     schedule: str
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class DeviceUnit:
     plan: UnitPlan
     source: str  # self-contained CUDA or C++, with every routine that it calls; empty without kernels
@@ -23,7 +22,7 @@ class DeviceUnit:
     decisions: tuple[Decision, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class DeviceProgram:
     units: tuple[DeviceUnit, ...]
     findings: tuple[Finding, ...]  # the units' own and code generation's

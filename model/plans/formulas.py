@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import Literal
 
+from ..frozen import frozen
 
-@dataclass(frozen=True, slots=True)
+
+@frozen
 class Passed:
     """The word of a `HostValue` operand."""
 
     operand: int
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Stored:
     """An integer in host memory. From the operand's address, add each offset, following a pointer between."""
 
@@ -23,14 +24,14 @@ class Stored:
     signed: bool
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Shape:
     operand: int
     dimension: int
     fact: Literal["lower", "extent"]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Operation:
     operator: Literal["+", "-", "*", "/", "min", "max"]  # division truncates, and gives 0 for a divisor of 0
     left: Formula

@@ -1,11 +1,12 @@
 """The manifest: all that the runtime needs to know about a program, for one configuration."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from enum import StrEnum
 from typing import NamedTuple
 
 from ..directives.words import Construct, Dialect, Lifetime, Word
+from ..frozen import frozen
 from ..ir.operands import Operand
 from ..profiles.profile import Profile
 from ..reports.findings import Finding
@@ -24,7 +25,7 @@ class Memory(StrEnum):
     UNIFIED = "unified"  # everything is
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Configuration:
     """The choices that can change without compiling host code again."""
 
@@ -48,7 +49,7 @@ class Configuration:
     times: bool = False  # `-ta=time`
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Range:
     """One subscript of a section, both ends included. A missing end is the array's own."""
 
@@ -58,7 +59,7 @@ class Range:
     is_index: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Component:
     """A pointer or allocatable member, which the runtime finds in host memory.
 
@@ -69,7 +70,7 @@ class Component:
     member: Operand  # its form and rank say whether a pointer or a descriptor lies there
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class DataItem:
     """One variable of one data clause, written or implied.
 
@@ -117,7 +118,7 @@ class Owner(StrEnum):
     LANE = "lane"
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Parameter:
     name: str
     passing: Passing
@@ -135,7 +136,7 @@ class Parameter:
     writes: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Geometry:
     """Explicit sizes, or else enough gangs for `trips` iterations at the levels of the gang loop."""
 
@@ -168,7 +169,7 @@ class Assumptions(NamedTuple):
 NO_ASSUMPTIONS = Assumptions()
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Repetition:
     """A sequential loop of `kernels`, which the runtime runs around the adjacent kernels that name it."""
 
@@ -176,7 +177,7 @@ class Repetition:
     count: Formula  # of the device's values, where it has copies
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class KernelPlan:
     name: str  # its symbol
     span: Span
@@ -193,7 +194,7 @@ FINISHER_LANES = 1024
 GPU_LAUNCH_SIZE = 56  # of `acc::Launch`, with which an argument block ends on a GPU
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Ordering:
     """Variables that a region may rightly leave unlike a serial run does, by operand or by link name."""
 
@@ -204,7 +205,7 @@ class Ordering:
     unwritten: frozenset[tuple[str, str]] = frozenset()
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class LostWrite:
     """A region assigns its private copy of a scalar, which later code may read."""
 
@@ -218,7 +219,7 @@ class LostWrite:
     is_parallel: bool  # several iterations may assign it
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class SitePlan:
     construct: Construct
     span: Span
@@ -251,7 +252,7 @@ class SitePlan:
     ordering: Ordering | None = None  # of a compute construct, if it has a reference
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class AccessPoint:
     """A load or store that checked kernels report by number."""
 
@@ -266,7 +267,7 @@ class ListedDirective(NamedTuple):
     site: int | None  # whose runs count as its own
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class UnitPlan:
     identity: int
     path: str
@@ -278,7 +279,7 @@ class UnitPlan:
     directives: tuple[ListedDirective, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Manifest:
     configuration: Configuration
     units: dict[int, UnitPlan]

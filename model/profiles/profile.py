@@ -1,9 +1,9 @@
 """A profile: how one compiler release and its device behave. Code asks about fields, never the name."""
 
-from dataclasses import dataclass
+from ..frozen import frozen
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Profile:
     name: str
     description: str = ""

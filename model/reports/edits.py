@@ -1,11 +1,10 @@
 """Changes to the user's files."""
 
-from dataclasses import dataclass
-
+from ..frozen import frozen
 from ..span import Span
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Edit:
     """`text` replaces the span's characters, which may run on past the end of its line.
 
@@ -16,7 +15,7 @@ class Edit:
     text: str
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Fix:
     """Edits that belong together. They do not overlap, and all are placed in the unedited file."""
 

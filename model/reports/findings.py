@@ -1,9 +1,10 @@
 """Findings: what we tell the user, as data."""
 
 import zlib
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from enum import StrEnum
 
+from ..frozen import frozen
 from ..span import Span
 from .edits import Fix
 from .remedies import Advice, Remedy
@@ -74,7 +75,7 @@ _NOTES = {
 }
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Related:
     """An earlier event behind a finding."""
 
@@ -86,7 +87,7 @@ class Related:
 DEVICE_CODE = "device code"  # the function of a frame inside a kernel
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Frame:
     """A call on the way to a finding."""
 
@@ -94,7 +95,7 @@ class Frame:
     span: Span
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Finding:
     code: Code
     message: str

@@ -1,8 +1,8 @@
 """Advice as a value, from which both a finding's help and an edit of the source are made."""
 
-from dataclasses import dataclass
 from enum import Enum, auto
 
+from ..frozen import frozen
 from ..span import Span
 
 
@@ -11,7 +11,7 @@ class Side(Enum):
     AFTER = auto()
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class InsertDirective:
     """A new directive beside the statement or construct at `span`."""
 
@@ -23,7 +23,7 @@ class InsertDirective:
         return f"`{self.text}`"
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class ChangeClause:
     """The variable at `span` leaves its clause for this one."""
 
@@ -34,7 +34,7 @@ class ChangeClause:
         return f"`{self.text}`"
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class AddClause:
     """One more clause for the directive at `span`."""
 
@@ -45,7 +45,7 @@ class AddClause:
         return f"`{self.text}`"
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class RemoveVariable:
     """The variable at `span` leaves its directive."""
 

@@ -1,8 +1,8 @@
 """What a run produced. `report_json` gives these values their stored form."""
 
-from dataclasses import dataclass
 from enum import StrEnum
 
+from ..frozen import frozen
 from ..span import Span
 from .findings import Finding
 
@@ -16,7 +16,7 @@ class Status(StrEnum):
     BUILD_FAILED = "build-failed"
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class DumpEntry:
     name: str
     host: int
@@ -27,13 +27,13 @@ class DumpEntry:
     line: int
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class DumpBlock:
     device: int
     size: int
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Dump:
     span: Span
     text: str
@@ -42,7 +42,7 @@ class Dump:
     deleted: tuple[DumpBlock, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class KernelUse:
     """All launches of one kernel, with the geometry of the last."""
 
@@ -55,7 +55,7 @@ class KernelUse:
     seconds: float
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class DirectiveUse:
     """One in device code counts the runs of the compute constructs that can reach it."""
 
@@ -69,7 +69,7 @@ class Direction(StrEnum):
     TO_HOST = "to-host"
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Transfer:
     """All moves of one variable, one way, at one place."""
 
@@ -102,7 +102,7 @@ class EntryKind(StrEnum):
     PROGRAM_MEMORY = "program-memory"  # by `acc_map_data`, onto device memory that the program owns
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Moment:
     """One step of the present table's timeline. The counts are those after the step."""
 
@@ -119,7 +119,7 @@ class Moment:
     target: int = 0  # the mapping that a descriptor describes, or that a pointer is attached to
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Report:
     profile: str
     device: str

@@ -7,9 +7,9 @@ import shutil
 import subprocess
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from pathlib import Path
 
+from ...model.frozen import frozen
 from ..libraries.modules import module_text
 from ..support import (
     FALLBACK_MODULES,
@@ -44,7 +44,7 @@ _OBJECT, _INSTALLATION = "object.o", "installation.h"
 _INTERNAL = re.compile(r"acc_check_.*|acc_emulate_(add_images|alert_tables)|_init|_fini")
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Builder:
     compiler: Sequence[str]
     store: Store

@@ -10,13 +10,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from ...model.frozen import frozen
+
 DESCRIPTOR = "const FortranDescriptor *"  # the type of a parameter that the body looks into itself
 TYPES = {"S": "float", "D": "double", "C": "cuComplex", "Z": "cuDoubleComplex"}
 _DATA_TYPES = {"S": "CUDA_R_32F", "D": "CUDA_R_64F", "C": "CUDA_C_32F", "Z": "CUDA_C_64F"}
 _REAL_PARTS = {"S": "S", "D": "D", "C": "S", "Z": "D"}
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Effect:
     """What a routine does with the memory behind a parameter, on the stream of its handle."""
 
@@ -65,7 +67,7 @@ SCALAR = Effect("READS | BY_POINTER_MODE", "elements(1)", "const T *")
 RESULT = Effect("WRITES | BY_POINTER_MODE", "elements(1)", "T *")
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Parameter:
     type: str
     name: str
@@ -75,7 +77,7 @@ class Parameter:
         return f"{self.type} {self.name}".replace("* ", "*")
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Routine:
     name: str
     parameters: tuple[Parameter, ...]
@@ -92,7 +94,7 @@ class Routine:
         return self.name.removesuffix("_v2")
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Handle:
     tag: str  # of the struct that the header points to; empty for an integer
     struct: str  # what lies behind it on the emulated device

@@ -4,16 +4,16 @@ System headers hold thousands of declarations, of which a region needs a dozen.
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from itertools import count
 
+from ....model.frozen import frozen
 from ...cfamily.tokens import Tokens, is_name
 from .keywords import ATTRIBUTE, DECORATIONS, MODIFIERS, QUALIFIERS, TAGGED, TYPE_WORDS, TYPEOF
 
 _DECLARATOR_ENDS = frozenset({",", ";", "=", ":", "{", ")", "]", "}", ""})
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Declarator:
     tokens: range
     name: int | None  # its token
@@ -21,7 +21,7 @@ class Declarator:
     value: range | None  # the initializer, or the width of a bit-field
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Declaration:
     specifiers: range
     words: frozenset[str]  # the storage classes and the like among them
@@ -31,7 +31,7 @@ class Declaration:
     body: int | None = None  # the brace that opens a function's body
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class TaggedType:
     """`struct name { … }`, and its kin, with or without the name or the body."""
 

@@ -5,14 +5,14 @@ from __future__ import annotations
 import platform
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 
+from ....model.frozen import frozen
 from ....model.ir.types import CHAR, DOUBLE, FLOAT, Integer, Real
 
 _UNSIGNED_PLAIN_CHAR = Integer(1, signed=False)
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Dialect:
     char: Integer = CHAR
     real_constant: Real = DOUBLE  # the type of `0.1`

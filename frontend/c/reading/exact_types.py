@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from pycparser import c_ast
 
+from ....model.frozen import frozen
 from ....model.ir.types import Array, Integer, Record, Type
 from ....model.reports.findings import FindingError, unsupported
 from ...cfamily.conversions import is_arithmetic
@@ -19,7 +20,7 @@ from .types import declared_type, is_inferred, type_name
 _POINTER, _ARRAY, _FUNCTION = "*", "[]", "()"
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class ExactType:
     kind: Type | str  # a basic type or a record, or else how it is derived from `inner`
     inner: ExactType | None = None

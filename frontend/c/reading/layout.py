@@ -3,8 +3,8 @@
 import re
 from bisect import bisect_right
 from collections.abc import Sequence
-from dataclasses import dataclass
 
+from ....model.frozen import frozen
 from ....model.ir.types import Field, Record, Type, alignment_of, round_up, size_of
 from ...cfamily.tokens import Tokens
 
@@ -12,7 +12,7 @@ _BYTE_ORDER = re.compile(r"#pragma scalar_storage_order +(\w+)")
 _PACK = re.compile(r"#pragma pack *\((.*)\)")
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class MemberDeclaration:
     name: str
     type: Type

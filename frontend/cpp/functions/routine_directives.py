@@ -3,10 +3,10 @@
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 from ....model.directives.parsed import Directive
 from ....model.directives.words import Construct, Word
+from ....model.frozen import frozen
 from ....model.reports.findings import invalid_directive
 from ..reading.libclang import FUNCTIONS, Node
 from ..reading.program import Program, is_template
@@ -14,7 +14,7 @@ from ..reading.program import Program, is_template
 Key = tuple[str, int]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class _Candidate:
     token: int
     name: str  # a lambda goes by that of the variable that holds it

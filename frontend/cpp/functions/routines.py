@@ -1,10 +1,10 @@
 """The functions that a unit's device code can reach, and the names by which units find each other's."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from ....model.directives.parsed import Directive
 from ....model.directives.words import Word
+from ....model.frozen import frozen
 from ....model.ir.expressions import Variable
 from ....model.ir.traversal import free_variables, refusals_in
 from ....model.ir.types import VOID
@@ -19,7 +19,7 @@ from .definitions import lower_function
 from .routine_directives import RoutineDirectives
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class _Request:
     definition: Node
     place: Span  # the function's own or, for one of the standard library, its caller's

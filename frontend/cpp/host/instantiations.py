@@ -5,9 +5,9 @@ for each instantiation, and at run time the stub looks up the name that g++ gave
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 from ....model.directives.parsed import Directive
+from ....model.frozen import frozen
 from ....model.reports.findings import FindingError, unsupported
 from ...cfamily.stubs import HostEditor
 from ...cfamily.tokens import Tokens
@@ -19,7 +19,7 @@ from ..reading.types import readable
 _PROBE = "5probeEv"
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class NamedLambda:
     tokens: range
     opening: str

@@ -1,9 +1,10 @@
 """What the stub of a directive passes. All instantiations of a template share one stub."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from ....model.directives.parsed import Clause, DataReference, Directive, HostText
+from ....model.frozen import frozen
 from ....model.ir.expressions import Variable
 from ....model.ir.operands import HostValue, Operand
 from ....model.ir.types import LONG, Array, Dimension, Pointer, Record, Type, VariableArray
@@ -19,7 +20,7 @@ _VARIABLES = ("VarDecl", "ParmDecl", "UnexposedDecl")
 _CONTAINERS = ("vector", "array", "valarray", "span", "unique_ptr")
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Item:
     """One operand of one site."""
 

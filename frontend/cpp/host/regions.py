@@ -1,10 +1,10 @@
 """A compute construct's device code, and the host variables that it uses."""
 
-from dataclasses import dataclass
 from typing import Any
 
 from ....model.directives.parsed import DataReference
 from ....model.directives.words import Word
+from ....model.frozen import frozen
 from ....model.ir.expressions import Expression, Member, Name, Variable
 from ....model.ir.statements import Annotation, Body
 from ....model.ir.traversal import free_variables, transform
@@ -20,7 +20,7 @@ from ..reading.libclang import Node
 from ..reading.program import Marker
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class HostUse:
     """A host variable of a region. Without a declaration it is `this`, a member, or an array's extent."""
 
@@ -30,7 +30,7 @@ class HostUse:
     declaration: Node | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class LoweredRegion:
     annotation: Annotation
     body: Body

@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from ....model.directives.parsed import DataReference, Directive
 from ....model.directives.words import Construct, Lifetime
+from ....model.frozen import frozen
 from ....model.ir.operands import HostValue
 from ....model.ir.types import Pointer, is_scalar
 from ....model.ir.unit import Aliasing, Capture, Region
@@ -24,7 +25,7 @@ from .operands import Item, amend, capture_item, clause_items, resolve_roots, ro
 from .regions import HostUse, LoweredRegion, lower_region
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class _Instance:
     occurrence: Occurrence
     marker: Marker

@@ -5,8 +5,8 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 
+from ....model.frozen import frozen
 from ....model.ir.expressions import Expression
 from ....model.ir.statements import Body
 from ....model.ir.types import Field, Pointer, Record, Type
@@ -18,7 +18,7 @@ from ..reading.program import Program
 from .places import address_of, coerce, dereference, member
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Callee:
     link_name: str
     routine: Routine | None = None  # None if another file defines it, or while it is being lowered

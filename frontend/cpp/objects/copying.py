@@ -1,7 +1,8 @@
 """The copies and moves that a compiler writes, by construction or by assignment."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
+from ....model.frozen import frozen
 from ....model.ir.expressions import (
     Assign,
     Compound,
@@ -35,7 +36,7 @@ from .special_members import ASSIGNMENT, CONSTRUCTOR, copier, is_passed_by_addre
 from .temporaries import full_statements
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Copy:
     """Its methods give None where copying the bytes does it."""
 

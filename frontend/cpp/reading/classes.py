@@ -8,10 +8,11 @@ its template's with the classes that the unit is seen to use.
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from itertools import count
 
+from ....model.frozen import frozen
 from ....model.ir.types import POINTER_SIZE, round_up
 from .libclang import FUNCTIONS, Node
 
@@ -20,7 +21,7 @@ _TEMPLATE_PARAMETER = re.compile(r"type-parameter-0-(\d+)")
 _MEMBERS = FUNCTIONS | {"FieldDecl", "C++ base class specifier"}
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Base:
     record: Node | None  # None if we cannot tell which instantiation it is
     offset: int | None  # None if it is virtual, or follows one that we cannot tell

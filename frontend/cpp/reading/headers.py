@@ -6,9 +6,9 @@ The user's own code is taken as g++ preprocessed it, so both compilers see the s
 import re
 import subprocess
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
+from ....model.frozen import frozen
 from ....model.ir.unit import SourceOptions
 from ...cfamily.preprocessing import OFFLOAD_PRAGMA, PRAGMA_START, encode
 
@@ -17,7 +17,7 @@ LINE_MARKER = re.compile(r'^(# \d+ "(.*)")((?: \d)*)$', re.MULTILINE)
 _FOLDED = re.compile(rb"^#include .* // folded (\d+)$", re.MULTILINE)
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class FoldedText:
     """Preprocessed text in which each library header without directives is an `#include` again."""
 

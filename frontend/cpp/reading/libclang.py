@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import ctypes
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Any
 
 from clang import cindex
+
+from ....model.frozen import frozen
 
 _KEEP_GOING = 0x200
 _EVALUATED_INTEGER, _EVALUATED_REAL = 1, 2
@@ -414,7 +415,7 @@ class Node:
             pending.extend(reversed(node.children))
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class ParseError:
     file: str
     offset: int

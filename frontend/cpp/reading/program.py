@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 from ....model.directives.parsed import Directive
+from ....model.frozen import frozen
 from ....model.ir.expressions import Variable
 from ....model.span import Span
 from ...cfamily.source import Source
@@ -21,7 +21,7 @@ _MAY_BE_MEMBERS = FUNCTIONS | RECORDS
 _CALLABLES = FUNCTIONS | {"FunctionTemplate", "LambdaExpr"}
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Marker:
     """A directive, in one instantiation of the code around it."""
 
@@ -49,7 +49,7 @@ class Marker:
         return {text: cast.operands[-1].bare for text, cast in zip(texts, casts, strict=False)}
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Occurrence:
     """A node with its ancestors, outermost first."""
 

@@ -1,9 +1,9 @@
 """`host_data`: within it, each variable's name gives way to a pointer that is aimed at its device copy."""
 
 import re
-from dataclasses import dataclass
 
 from ....model.directives.parsed import DataReference
+from ....model.frozen import frozen
 from ....model.ir.operands import Form
 from ....model.ir.types import Record
 from ....model.reports.findings import unsupported
@@ -26,7 +26,7 @@ _UNBOUNDED = "2147483647_8"
 _ABOUT_THE_VARIABLE = re.compile(r"(?<![a-z0-9])(?:allocated|present|hold|hold_view)\($")
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Alias:
     operands: Operands
     variable: HostObject

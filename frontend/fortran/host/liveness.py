@@ -3,12 +3,12 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from functools import cached_property, reduce
 from itertools import count
 from operator import or_
 
 from ....model.directives.words import Word
+from ....model.frozen import frozen
 from ..names.linkage import is_saved_by_flag, is_static
 from ..names.scopes import Scope, Symbol
 from ..reading.action_parser import action_of, jump_labels, jump_of
@@ -24,7 +24,7 @@ Names = int  # a set, with a bit for each name, since a long procedure needs one
 _MAY_BE_INDEX = re.compile(rf",({NAME})=(?![=>])[^=]*?,(?![^=(]*=)")
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class _Effect:
     """Of some statements: the names that they may read before assigning, and those they always assign."""
 

@@ -1,9 +1,10 @@
 """The bounds of a construct's outer loops may call host functions: NVHPC works them out on the host."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from ....model.directives.words import Construct, Word
+from ....model.frozen import frozen
 from ..names.scopes import Scope
 from ..nvhpc.edits import edited
 from ..reading.action_parser import action_of
@@ -14,7 +15,7 @@ from ..reading.statements import Statement
 from ..reading.syntax import Syntax, references_in
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class HostBounds:
     """A construct in which new variables stand for such bounds."""
 

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from difflib import get_close_matches
 from itertools import pairwise
 
 from ....model.directives.parsed import DataReference
+from ....model.frozen import frozen
 from ....model.ir.types import Character, Record, Type
 from ....model.reports.findings import FindingError, invalid_directive, unsupported
 from ..lowering.context import FileState
@@ -18,7 +19,7 @@ from ..reading.parser import parse_reference
 from ..reading.syntax import Part, Reference, Triplet
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class HostObject:
     text: str
     symbol: Symbol | None = None  # of the last part

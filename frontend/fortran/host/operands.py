@@ -1,8 +1,9 @@
 """Describes a host variable to the runtime: what is known of it now, and the calls that pass the rest."""
 
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
+from ....model.frozen import frozen
 from ....model.ir.operands import Form, HostVariable
 from ....model.ir.types import VOID, Character, Complex, Integer, Logical, Real, Record, size_of
 from ....model.reports.findings import FindingError
@@ -18,7 +19,7 @@ _KEYWORDS = {Integer: "integer", Real: "real", Complex: "complex", Logical: "log
 _LONGEST_NAME = 63
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class TypeName:
     """How host code can write a type, and the USE statement that it needs for that, if any."""
 
@@ -26,7 +27,7 @@ class TypeName:
     uses: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Operands:
     file: FileState
     scope: Scope

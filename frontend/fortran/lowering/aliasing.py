@@ -1,8 +1,8 @@
 """Under which other names a region may reach the data of a variable that it captures."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 
+from ....model.frozen import frozen
 from ....model.ir.expressions import Constant, Member
 from ....model.ir.traversal import walk
 from ....model.ir.types import LONG, Descriptor, Pointer
@@ -13,7 +13,7 @@ from .context import FileState
 from .values import ArrayValue, Characters
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class _Designator:
     """What a name stands for, once ASSOCIATE is seen through."""
 

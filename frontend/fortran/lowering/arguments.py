@@ -8,6 +8,7 @@ So do the dynamic types of polymorphic arguments. A polymorphic array always has
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
+from ....model.frozen import frozen
 from ....model.ir.expressions import AddressOf, Constant, Convert, Describe, Expression, Name, Place
 from ....model.ir.operands import Form
 from ....model.ir.types import INT, LONG, VOID, Character, Descriptor, Pointer, Record, Type, size_of
@@ -27,7 +28,7 @@ from .strings import length_of, spelt_out
 from .values import ANY_LENGTH, LETTER, ArrayValue, Characters, Scalar, packed_array, target_address
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Actual:
     argument: Designated
     keyword: str = ""

@@ -1,8 +1,9 @@
 """Calls of the user's procedures: finding the one that is meant, and lowering the call."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
+from ....model.frozen import frozen
 from ....model.ir.expressions import Call, Dereference, Expression, Name, Variable
 from ....model.ir.operands import Form
 from ....model.ir.statements import Evaluate, Statement
@@ -42,7 +43,7 @@ from .values import (
 )
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Callee:
     name: str
     link_name: str

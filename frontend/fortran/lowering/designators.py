@@ -1,9 +1,10 @@
 """Variables and their parts: elements, sections, components and substrings."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import dropwhile
 
+from ....model.frozen import frozen
 from ....model.ir.expressions import Aggregate, Binary, Constant, Dereference, Expression, Member, Name
 from ....model.ir.types import VOID, Character, Complex, Field, Pointer, Record, innermost
 from ....model.reports.findings import unsupported
@@ -17,7 +18,7 @@ from .strings import substring
 from .values import ArrayValue, Characters, Position, Scalar, Value, known_value, value_in
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Designated:
     value: Value
     symbol: Symbol | None = None  # the variable or component named last
@@ -31,7 +32,7 @@ class Designated:
         return self.symbol is not None and self.symbol.is_polymorphic
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class _Range:
     first: Expression
     stride: Expression

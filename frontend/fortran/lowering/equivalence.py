@@ -1,7 +1,6 @@
 """Where variables lie relative to each other, in COMMON blocks and by EQUIVALENCE."""
 
-from dataclasses import dataclass
-
+from ....model.frozen import frozen
 from ....model.ir.types import Array, alignment_of, innermost, round_up, size_of
 from ....model.reports.findings import unsupported
 from ..names.scopes import Symbol
@@ -10,7 +9,7 @@ from .context import FileState
 from .data_types import storage_type
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Extent:
     start: int
     end: int

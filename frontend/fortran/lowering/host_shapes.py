@@ -1,8 +1,8 @@
 """Restates the shape of a right side in Fortran, for the host to allocate the left side ahead of a region."""
 
 from collections.abc import Callable, Container
-from dataclasses import dataclass
 
+from ....model.frozen import frozen
 from ....model.ir.expressions import (
     Binary,
     Constant,
@@ -22,7 +22,7 @@ from .strings import length_of
 from .values import LETTER, ArrayValue, Value
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Reallocation:
     variable: str
     lowers: tuple[str, ...]

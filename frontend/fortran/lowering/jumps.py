@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from itertools import count
 
+from ....model.frozen import frozen
 from ....model.ir.statements import Body, Break, Continue, Goto, If, Label, Statement
 from ....model.ir.traversal import transform
 from ....model.reports.findings import invalid_directive
@@ -17,7 +17,7 @@ from .context import Context
 LEAVING_HELP = "control may leave a compute construct only at its end: set a flag, and act on it afterwards"
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class _Open:
     nest: Nest
     next_label: str

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from dataclasses import dataclass
 from itertools import islice
 
+from ....model.frozen import frozen
 from ....model.ir.expressions import Assign, Call, Dereference, Expression, Name, Variable
 from ....model.ir.statements import Declare, Evaluate, Loop
 from ....model.ir.traversal import free_variables, walk
@@ -83,7 +83,7 @@ def _without(pending: ArrayValue | None, taken: ArrayValue) -> ArrayValue:
     )
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class IndexSpace:
     """The header of a FORALL or a DO CONCURRENT."""
 

@@ -1,8 +1,8 @@
 """Whether storing an array's elements one at a time could change what is still to be read."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
+from ....model.frozen import frozen
 from ....model.ir.expressions import (
     AddressOf,
     Binary,
@@ -26,7 +26,7 @@ from .context import Context
 _Step = Field | tuple[Expression, ...] | None  # a component, subscripts, or a cast that hides the rest
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class _Path:
     root: Variable
     steps: tuple[_Step, ...]

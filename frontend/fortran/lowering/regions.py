@@ -1,11 +1,11 @@
 """Lowers a compute construct, and notes the host variables that it uses."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
 
 from ....model.directives.words import Construct
+from ....model.frozen import frozen
 from ....model.ir.expressions import Dereference, Expression, Name, Variable
 from ....model.ir.statements import Annotation, Body, Statement
 from ....model.ir.traversal import calls_in, free_variables
@@ -36,7 +36,7 @@ from .surroundings import Surroundings
 from .values import ANY_LENGTH, LETTER, Value, letters_in
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class LoweredRegion:
     annotation: Annotation
     body: Body

@@ -1,11 +1,11 @@
 """Lowers a procedure for the device."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import chain
 
 from ....model.directives.parsed import Directive
 from ....model.directives.words import Word
+from ....model.frozen import frozen
 from ....model.ir.expressions import Dereference, Describe, Expression, Name, Place, Variable
 from ....model.ir.operands import Form
 from ....model.ir.statements import If, Return
@@ -46,7 +46,7 @@ from .values import ANY_LENGTH, LETTER, ArrayValue, Characters, Value, letters_i
 _EXIT = "finish"
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class LoweredRoutine:
     routine: Routine
     host_variables: tuple[Symbol, ...] = ()

@@ -1,8 +1,9 @@
 """What a Fortran expression lowers to. An array stays a rule for its elements until a loop asks for them."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
+from ....model.frozen import frozen
 from ....model.ir.expressions import (
     Aggregate,
     Constant,
@@ -36,7 +37,7 @@ LETTER = Character(1)
 ANY_LENGTH = Character(-1)  # stands for a length that is known only at run time
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Characters:
     """A string whose length is known only at run time."""
 
@@ -48,7 +49,7 @@ class Characters:
         return ANY_LENGTH
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class ArrayValue:
     type: Type  # of an element
     extents: tuple[Expression, ...]  # negative where a section is empty

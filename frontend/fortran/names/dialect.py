@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+
+from ....model.frozen import frozen
 
 _ZEROS = {"integer": "0", "real": "zero", "logical": "false", "character": "0"}
 _ESCAPE = re.compile(rb"\\(?:([abfnrtv0\\])|x([0-9a-fA-F]{2})|(?:u00|U000000)([0-9a-fA-F]{2}))")
 _ESCAPED = dict(zip(b"abfnrtv0\\", b"\a\b\f\n\r\t\v\0\\", strict=True))
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Dialect:
     integer: int = 4  # the default kind, of logicals too
     real: int = 4

@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Protocol, TypeVar
 
+from ....model.frozen import frozen
 from ....model.reports.findings import unsupported
 from ....model.span import Span
 from ..reading.action_parser import action_of
@@ -81,7 +82,7 @@ class StatementFunction:
     value: Syntax
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Binding:
     """A type-bound procedure, or with `specifics` a generic one."""
 
@@ -108,7 +109,7 @@ class DerivedType:
 Entity = Symbol | Procedure | Generic | StatementFunction | DerivedType
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Use:
     module: str
     renames: dict[str, str]  # from the local name to the module's
@@ -121,7 +122,7 @@ class Use:
         return None if self.only or name in self.renames.values() else name
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class DataSet:
     objects: Sequence[Syntax | ImpliedDo]
     values: Sequence[tuple[Syntax | None, Syntax]]  # each with its repeat count

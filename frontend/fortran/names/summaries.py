@@ -5,13 +5,14 @@ import json
 import os
 import tempfile
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from itertools import takewhile
 from pathlib import Path
 
 import msgspec
 
 from ....model.directives.text import DirectiveText
+from ....model.frozen import frozen
 from ....model.reports.findings import Code, Finding, FindingError
 from ....model.span import Span
 from ..reading.statements import SPECIFICATIONS, Kind, Statement, make_directive, make_statement
@@ -24,7 +25,7 @@ _VERSION = 2
 _Entry = tuple[str, str, int]  # a statement or, after `!$`, a directive; its file; its line
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Summary:
     statements: list[Statement]
     dialect: Dialect

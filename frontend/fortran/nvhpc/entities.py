@@ -1,8 +1,8 @@
 """The names that a specification statement lists, read from its text, which fparser may not accept."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
+from ....model.frozen import frozen
 from ..reading.excerpts import Excerpt
 from ..reading.statements import NAME, Kind, Statement
 from .edits import take_type, whole
@@ -13,7 +13,7 @@ _KEYWORD = (
 )
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Entity:
     """A name in a type, COMMON or attribute statement."""
 

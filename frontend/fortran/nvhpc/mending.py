@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 
+from ....model.frozen import frozen
 from ..host.splicer import Splicer
 from ..names.dialect import Dialect
 from ..reading.statements import SPECIFICATIONS, Kind, Statement
@@ -11,7 +11,7 @@ from ..reading.units import ProgramUnit
 from .edits import Edit, edited
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Mending:
     statement: Statement
     unit: ProgramUnit

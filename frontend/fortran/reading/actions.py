@@ -2,31 +2,30 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
+from ....model.frozen import frozen
 from ....model.reports.findings import Finding
 from .excerpts import Excerpt
 from .syntax import ImpliedDo, Reference, Syntax, Triplet, TypeSpec
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Assignment:
     target: Syntax
     value: Syntax
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class PointerAssignment:
     pointer: Reference  # with any new bounds as its last list
     target: Syntax
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class ProcedureCall:
     procedure: Reference
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Allocation:
     keyword: str  # allocate, deallocate or nullify
     objects: tuple[Reference, ...]
@@ -34,27 +33,27 @@ class Allocation:
     type: TypeSpec | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Output:
     options: dict[str, Syntax]  # `unit`, which PRINT lacks, `fmt` and the rest
     items: tuple[Syntax | ImpliedDo, ...]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Jump:
     keyword: str  # goto, if, exit, cycle, return or continue
     targets: tuple[str, ...] = ()  # labels, or the name of a construct
     selector: Syntax | None = None  # of a computed GOTO, an arithmetic IF or an alternate RETURN
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Halt:
     is_error: bool
     code: Syntax | None
     quiet: Syntax | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Guarded:
     """An IF or WHERE statement."""
 
@@ -64,20 +63,20 @@ class Guarded:
     action_text: Excerpt
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Condition:
     """Heads an arm of IF or WHERE, or a loop with no count."""
 
     test: Syntax | None
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Counting:
     index: Reference
     bounds: tuple[Syntax, ...]  # first, last and perhaps a step
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Concurrent:
     """DO CONCURRENT, or FORALL."""
 
@@ -89,13 +88,13 @@ class Concurrent:
     action: Action | None = None  # of a FORALL statement
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Associations:
     keyword: str  # associate, type or rank
     selectors: tuple[tuple[Excerpt, Syntax], ...]  # each with its name
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Choices:
     """SELECT CASE's value, or what heads an arm of any SELECT. The default has none."""
 
@@ -103,7 +102,7 @@ class Choices:
     type: TypeSpec | None = None  # whose keyword is `class` after CLASS IS
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class HostOnly:
     """Any other statement, and one that we cannot parse."""
 

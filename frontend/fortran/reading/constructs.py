@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from ....model.directives.parsed import Directive
 from ....model.directives.words import Construct, Dialect, Word
+from ....model.frozen import frozen
 from ....model.reports.findings import Code, Finding, FindingError, Related, invalid_directive, unsupported
 from ....model.span import Language
 from ...core.openmp import with_sizes_of
@@ -17,7 +18,7 @@ _OPENERS = (Kind.IF_THEN, Kind.SELECT, Kind.WHERE_BLOCK, Kind.FORALL_BLOCK, Kind
 _CLOSERS = (Kind.ARM, Kind.END_CONSTRUCT)
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Arm:
     head: Statement
     body: tuple[Node, ...]

@@ -6,10 +6,10 @@ Their patterns are for text that fparser never sees: formats, and the extensions
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
 from functools import cache
 from itertools import accumulate
 
+from ....model.frozen import frozen
 from ....model.reports.findings import FindingError, unsupported
 from ....model.span import Span
 from .statements import NAME, Statement, statement_at
@@ -18,7 +18,7 @@ _BRACKET = re.compile(r"[()\[\]]")
 _compiled = cache(re.compile)
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Excerpt:
     """False when empty."""
 

@@ -9,12 +9,13 @@ import re
 import subprocess
 import tempfile
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from ....model.directives.words import Dialect
+from ....model.frozen import frozen
 from ....model.ir.unit import SourceForm, SourceOptions
 from ....model.reports.findings import Code, Finding, FindingError
 from ....model.span import Span
@@ -46,7 +47,7 @@ class Line(NamedTuple):
     shift: int = 0  # columns added by expanding a leading tab
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Source:
     lines: list[Line]
     form: SourceForm

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from ....model.dialects.traits import TRAITS
 from ....model.directives.text import DirectiveText
 from ....model.directives.words import Dialect
+from ....model.frozen import frozen
 from ....model.ir.unit import SourceForm
 from ....model.reports.findings import Code, Finding
 from ....model.span import Span
@@ -19,7 +20,7 @@ _SPECIAL = re.compile(r"""['"!;]""")
 _LABEL = re.compile(r"[ \t]*(\d{1,5})(?=[ \t])")
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Scan:
     statements: list[Statement]
     findings: list[Finding]

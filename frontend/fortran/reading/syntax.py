@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import fields, is_dataclass
 from typing import Literal
 
+from ....model.frozen import frozen
 from .excerpts import Excerpt
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Number:
     category: Literal["integer", "real", "logical"]
     digits: str  # `12`, `1.5d0` or `.true.`
@@ -17,13 +18,13 @@ class Number:
     source: Excerpt
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class String:
     value: bytes
     source: Excerpt
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Bits:
     """A binary, octal or hexadecimal constant."""
 
@@ -31,14 +32,14 @@ class Bits:
     source: Excerpt
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Triplet:
     first: Syntax | None
     last: Syntax | None
     stride: Syntax | None
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Substring:
     """Of a literal. That of a variable is a `Reference`."""
 
@@ -47,7 +48,7 @@ class Substring:
     source: Excerpt
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Argument:
     """A subscript, or an actual argument."""
 
@@ -56,7 +57,7 @@ class Argument:
     by_value: bool = False  # `%val(x)`
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Part:
     """One name of `a(i)%b(j)(1:2)`, with the lists in parentheses that follow it."""
 
@@ -65,7 +66,7 @@ class Part:
     source: Excerpt  # from the start of the designator to the end of this part
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Reference:
     parts: tuple[Part, ...]
     source: Excerpt
@@ -80,14 +81,14 @@ class Reference:
         return self.parts[-1].lists[0] if self.parts[-1].lists else ()
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Operation:
     operator: str  # relations are spelt `==`, `/=`, `<` and so on
     operands: tuple[Syntax, ...]
     source: Excerpt
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Parenthesised:
     """`(x)`, or with two items a complex constant."""
 
@@ -95,7 +96,7 @@ class Parenthesised:
     source: Excerpt
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class ImpliedDo:
     items: tuple[Syntax | ImpliedDo, ...]
     index: Reference
@@ -103,14 +104,14 @@ class ImpliedDo:
     source: Excerpt
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Constructor:
     type: TypeSpec | None
     items: tuple[Syntax | ImpliedDo, ...]
     source: Excerpt
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Opaque:
     """What stands where an expression could: `*`, `:`, a label, or text that we cannot parse."""
 
@@ -120,7 +121,7 @@ class Opaque:
 Syntax = Number | String | Substring | Bits | Reference | Operation | Parenthesised | Constructor | Opaque
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class TypeSpec:
     keyword: str  # without blanks; `type`, `class` and `procedure` go with a name
     source: Excerpt
@@ -129,7 +130,7 @@ class TypeSpec:
     length: Syntax | None = None  # of a string, or the 8 of `real*8`
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Bounds:
     """One dimension as declared."""
 

@@ -10,6 +10,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from ....model.frozen import frozen
 from ....model.span import Span
 from .excerpts import Excerpt
 from .lines import ENCODING
@@ -39,7 +40,7 @@ class Role(StrEnum):
     SEPARATE = "moduleprocedure"  # a body that takes its header from an interface
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Header:
     role: Role
     name: str
@@ -74,7 +75,7 @@ class ProgramUnit:
     end: Statement | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class SourceFile:
     units: list[ProgramUnit]
     between: list[Statement]  # directives outside all units

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 
+from .....model.frozen import frozen
 from .....model.ir.expressions import Dereference, Expression
 from .....model.ir.traversal import calls_in
 from .....model.ir.types import Real, Type, size_of
@@ -33,7 +34,7 @@ def presence_of(context: Context, found: Designated) -> Expression:
     return compare("!=", flag, ZERO) if flag else deny(is_null(data_address(found.value)))
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class IntrinsicCall:
     context: Context
     name: str
@@ -154,7 +155,7 @@ class IntrinsicCall:
         return self.arguments[name]
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class IntrinsicProcedure:
     dummies: str  # their names, parted by blanks
     lower: Callable[[IntrinsicCall], Value | None]

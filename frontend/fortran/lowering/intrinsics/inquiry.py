@@ -1,9 +1,9 @@
 """The intrinsics that ask about a type, a shape or a variable's status."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import reduce
 
+from .....model.frozen import frozen
 from .....model.ir.expressions import Constant, Expression, Intrinsic
 from .....model.ir.operands import Form
 from .....model.ir.types import (
@@ -51,7 +51,7 @@ from ..values import ArrayValue, Value, data_address, lower_bound, packed_stride
 from .calls import IntrinsicCall, IntrinsicProcedure, presence_of
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class _RealModel:
     kind: int
     digits: int

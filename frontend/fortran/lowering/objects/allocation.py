@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import reduce
 
+from .....model.frozen import frozen
 from .....model.ir.expressions import Dereference, Describe, Expression, Intrinsic, Name, Place
 from .....model.ir.statements import If
 from .....model.ir.types import INT, LONG, VOID, Character, Descriptor, Pointer, Record, size_of
@@ -63,7 +64,7 @@ from .type_tags import (
 _ALREADY_ALLOCATED, _NOT_ALLOCATED = 5014, 1  # gfortran's values of STAT
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class _Holder:
     """A pointer or an allocatable, and the bounds that are written after it."""
 
@@ -143,7 +144,7 @@ def lower_allocation(context: Context, written: Allocation) -> None:
         lower(context, _Statement(context, written.objects, written.options, written.type))
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class _Statement:
     """ALLOCATE or DEALLOCATE."""
 

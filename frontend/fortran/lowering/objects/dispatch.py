@@ -1,7 +1,6 @@
 """Calls that an object's dynamic type directs. Each goes through a routine that linking completes."""
 
-from dataclasses import dataclass
-
+from .....model.frozen import frozen
 from .....model.ir.expressions import Call, Expression, Variable
 from .....model.ir.unit import Dispatch, Routine
 from ...names.scopes import DerivedType
@@ -10,7 +9,7 @@ from ..output.stops import refuse
 from .type_tags import UNKNOWN_TYPE, tag_number
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Choice:
     declared: DerivedType
     binding: str

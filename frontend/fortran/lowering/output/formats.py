@@ -7,6 +7,7 @@ import re
 import struct
 from dataclasses import dataclass, field
 
+from .....model.frozen import frozen
 from ...reading.excerpts import Excerpt
 from ...reading.lines import ENCODING
 from ...reading.parser import parse_expression
@@ -24,7 +25,7 @@ _DATA = (
 _CONTROL = r"[-+]?\d+p|\d*x|t[lr]?\d+|s[sp]?|b[nz]|[:$]"
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class Format:
     steps: bytes = b""  # none for list-directed output
     edits: frozenset[str] = frozenset()  # the letters of those that take an item
