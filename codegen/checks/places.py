@@ -41,6 +41,7 @@ from .unwritten import Follower, is_followed, is_handed_on, is_number, may_be_un
 
 _READING_INTRINSICS = {"printf", "free"}
 _UPDATES = Traits.READS | Traits.WRITES
+_MOVES = Traits.READS | Traits.COPIED | Traits.MOVED
 
 
 class Places:
@@ -139,14 +140,15 @@ class Places:
         if direct_root(place) is None:
             return self.router.unchecked(place)
         settled = self.router.private(place, route, reads=True)
-        route.setup += self.follower.on_load(place, route.span, is_used=not traits & Traits.COPIED)
+        route.setup += self.follower.on_load(place, route.span, traits)
         return route.then(settled)
 
-    def _passed_on(self, place: Expression) -> Expression:
+    def _passed_on(self, place: Expression, is_moved: bool) -> Expression:
         is_plain = (not is_bit_field(place) and not holds_addresses(place.type)) or isinstance(
             place.type, Record
         )
-        return self._load(place, Traits.READS | Traits.COPIED if is_plain else Traits.READS)
+        passing = _MOVES if is_moved else Traits.READS | Traits.COPIED
+        return self._load(place, passing if is_plain else Traits.READS)
 
     def _assignment(self, store: Assign) -> Expression:
         return self._store_in_memory(store) if self.router.is_in_memory(store.target) else self._store(store)
@@ -166,7 +168,11 @@ class Places:
     def _store_in_memory(self, store: Assign) -> Expression:
         """The target's check must come last, just ahead of the store."""
         target, route, is_copy = store.target, self._route(store.target), self._is_copy(store)
-        value = self.follower.follow(store.value) if is_copy else self.value_for(target, store.value)
+        value = (
+            self.follower.follow(store.value, not store.operator)
+            if is_copy
+            else self.value_for(target, store.value)
+        )
         # C++17 evaluates the right side first, but GCC keeps that promise only for built-in types.
         ahead = Route(route.span)
         if not isinstance(target.type, Integer | Logical | Real | Pointer) or is_bit_field(target):
@@ -227,8 +233,7 @@ class Places:
         is_copy = call.name == "memcpy" and not leads_to_temporary(call)
         if is_copy:
             target = route.hold(target)
-            traits = Traits.READS | Traits.COPIED
-            source = route.hold(self._bytes(call.arguments[1], traits, number(0), source, size))
+            source = route.hold(self._bytes(call.arguments[1], _MOVES, number(0), source, size))
         elif call.name == "memcpy":
             source = self._bytes(call.arguments[1], Traits.READS, number(0), source, size)
         target = self._bytes(call.arguments[0], Traits.WRITES, number(0), target, size)

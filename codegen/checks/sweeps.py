@@ -63,6 +63,7 @@ class Sweep:
     reach: Reach
     space: Space
     is_certain: bool
+    is_read_back: bool = False
     verdict: Variable = field(default_factory=lambda: temporary("swept", BOOL))
 
     def covers(self, other: "Sweep") -> bool:
@@ -185,6 +186,8 @@ class Sweeper:
                     earlier = next((other for other in nest.sweeps if other.covers(sweep)), None)
                     if earlier is None:
                         nest.sweeps.append(sweep)
+                    elif earlier.traits & Traits.WRITES and traits & Traits.READS:
+                        earlier.is_read_back = True
                     self._nests[-1].verdicts.append((earlier or sweep).verdict)
                     return Name((earlier or sweep).verdict)
             nest.unswept.add(path.variable)
@@ -291,6 +294,7 @@ def _call(sweep: Sweep, nest: Nest) -> Statement:
     shape = SHAPE.pack(
         certain=sweep.is_certain and not may_hide,
         closed=is_closed,
+        read_back=sweep.is_read_back,
         for_all_gangs=nest.for_all_gangs,
         loops=len(sweep.space.trips) + len(reach.spreads),
         limits=len(reach.limits),

@@ -3,6 +3,8 @@
 A load that is `COPIED` only raises a flag. The store at the end of its statement passes that on to the shadow
 memory, or to a word beside the local variable. A function returns with the flag of its result. Whatever
 decides a branch or an address is a use, and so is the argument of a routine that has effects.
+
+A stale value travels in the same way, but only while it is `MOVED`: arithmetic uses it.
 """
 
 from collections import defaultdict
@@ -27,6 +29,7 @@ from ...model.ir.expressions import (
 from ...model.ir.statements import Atomic, Body, Declare, Loop, ParallelLoop, Reduction, While
 from ...model.ir.traversal import Tree, children, map_children, walk
 from ...model.ir.types import LONG, Array, Integer, Pointer, Record, is_scalar
+from ...model.native.kernel_checks import Traits
 from ...model.span import Span
 from ..analysis.accesses import Accesses, direct_root
 from ..analysis.locations import holds_addresses
@@ -115,10 +118,10 @@ class Follower:
         accesses: Accesses,
         conditionally: Callable[[], AbstractContextManager[None]],
         use: Callable[[Expression], Expression],
-        load: Callable[[Expression], Expression],
+        load: Callable[[Expression, bool], Expression],
         call: Callable[[Expression, Callable[[Expression], Expression]], Expression],
     ) -> None:
-        """`use` checks any expression, and `load` a place whose value is only passed on.
+        """`use` checks any expression, and `load` a place whose value is passed on, unchanged or not.
 
         `call` checks a call, with the given function for its arguments.
         """
@@ -143,23 +146,26 @@ class Follower:
         used = dict.fromkeys(node.variable for node in nodes if isinstance(node, Name))
         return [self._words[each] for each in used if each in self._words and each not in own]
 
-    def on_load(self, place: Expression, span: Span, *, is_used: bool) -> Body:
+    def on_load(self, place: Expression, span: Span, traits: Traits) -> Body:
         word = self._words.get(direct_root(place))
-        return (check_statement(span, "use" if is_used else "pass_on", word),) if word else ()
+        action = "pass_on" if traits & Traits.MOVED else "compute" if traits & Traits.COPIED else "use"
+        return (check_statement(span, action, word),) if word else ()
 
     def value_for(self, target: Expression, value: Expression, span: Span, *, is_update: bool) -> Expression:
         held = Name(temporary("held", value.type))
-        checked = self.follow(value) if is_followed(value) else self._use(value)
-        kept = self.on_load(target, span, is_used=False) if is_update or not isinstance(target, Name) else ()
-        noting = assign(self._words[direct_root(target)], check("take_unwritten"), span)
+        checked = self.follow(value, not is_update) if is_followed(value) else self._use(value)
+        traits = Traits.COPIED if is_update else Traits.MOVED
+        kept = self.on_load(target, span, traits) if is_update or not isinstance(target, Name) else ()
+        noting = assign(self._words[direct_root(target)], check("take_bad"), span)
         return Compound((Declare(held.variable, checked, span), *kept, noting), held)
 
-    def follow(self, value: Expression) -> Expression:
+    def follow(self, value: Expression, is_moved: bool = False) -> Expression:
         match value:
             case Conditional(condition, if_true, if_false) if is_number(value):
                 condition = self._use(condition)
                 with self._conditionally():
-                    return Conditional(condition, self.follow(if_true), self.follow(if_false), value.type)
+                    if_true, if_false = (self.follow(each, is_moved) for each in (if_true, if_false))
+                return Conditional(condition, if_true, if_false, value.type)
             case Call() | Compound() if is_number(value):
                 return self.result_of(value, is_used=False)
             case Binary("&&" | "||" | ","):
@@ -171,7 +177,7 @@ class Follower:
             ):
                 return map_children(value, self.follow)
             case _ if isinstance(value, Place):
-                return self._load(value)
+                return self._load(value, is_moved)
         return self._use(value)
 
     def result_of(self, call: Expression, *, is_used: bool) -> Expression:
@@ -190,7 +196,7 @@ class Follower:
             return hold(self.follow(value)) if is_passed_on else self._use(value)
 
         checked = self._call(call, argument)
-        earlier = hold(check("take_unwritten"))
+        earlier = hold(check("take_bad"))
         result = hold(checked)
-        using = (check_statement(span, "use", check("take_unwritten")),) if is_used else ()
+        using = (check_statement(span, "use", check("take_bad")),) if is_used else ()
         return Compound((*setup, *using, check_statement(span, "pass_on", earlier)), result)

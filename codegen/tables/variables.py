@@ -81,6 +81,7 @@ class VariableTables:
             element_size=1 if size is None else size,
             has_type=element is not None,
             is_record=isinstance(element, Record),
+            has_several_fields=isinstance(element, Record) and _has_several_fields(element),
             is_number=isinstance(element, Integer | Logical | Real | Complex),
             is_pointer=isinstance(element, Pointer),
             is_constant=variable.is_constant,
@@ -151,6 +152,10 @@ class VariableTables:
                 )
                 return TypePlan(TypeKind.UNION if type.is_union else TypeKind.RECORD, size, type.name, fields)
         return TypePlan(_KINDS.get(type.__class__, TypeKind.VOID), size)
+
+
+def _has_several_fields(record: Record) -> bool:
+    return len(record.fields) > 1 or any(isinstance(field.type, Array | Record) for field in record.fields)
 
 
 def _row_of(table: HostVariable) -> HostVariable:

@@ -68,18 +68,22 @@ __attribute__((noinline, noclone)) long check_element(long key, long address, co
     return acc::check_access(key, (long)view.address, address, subscripts...);
 }
 
-// provides: check_copy check_pass_on check_take_unwritten check_use
+// provides: check_copy check_pass_on check_take_bad check_use check_compute
 ACC_FN void check_copy(long address, long size) {
-    if (acc::check_clock.copies_unwritten) acc::check_unwritten_copy(address, size);
+    if (acc::check_clock.bad_values) acc::check_bad_copy(address, size);
 }
-ACC_FN void check_pass_on(long is_unwritten) { acc::check_clock.copies_unwritten |= is_unwritten; }
-ACC_FN long check_take_unwritten() {
-    bool is_unwritten = acc::check_clock.copies_unwritten;
-    acc::check_clock.copies_unwritten = false;
-    return is_unwritten;
+ACC_FN void check_pass_on(long bad_values) { acc::check_clock.bad_values |= bad_values; }
+ACC_FN long check_take_bad() {
+    long bad_values = acc::check_clock.bad_values;
+    acc::check_clock.bad_values = 0;
+    return bad_values;
 }
-ACC_FN void check_use(long is_unwritten) {
-    if (is_unwritten) acc::check_unwritten_use();
+ACC_FN void check_use(long bad_values) {
+    if (bad_values) acc::check_bad_use(bad_values);
+}
+ACC_FN void check_compute(long bad_values) {
+    acc::check_use(bad_values & STALE_VALUE);
+    acc::check_pass_on(bad_values & UNWRITTEN_VALUE);
 }
 
 // provides: check_lost_write check_bit_field

@@ -9,6 +9,7 @@ from ...model.native.check_facts import (
     OutsideBlock,
     Overrun,
     SectionOverrun,
+    Storage,
 )
 from ...model.reports.findings import Code, Finding, Related
 from ...model.reports.remedies import Advice, ChangeClause
@@ -86,12 +87,15 @@ def section_overrun(fact: SectionOverrun, program: Program) -> Finding:
     moved, held = (elements(data, extent.start, extent.size) for extent in (fact.section, owned))
     whole = data.variable.name if data else ""
     advice: Advice = "correct the size" + ", or allocate more" * bool(fact.allocated_at)
-    if item and (meant := item.as_section or (not fact.allocated_at and whole)):
+    if item and (meant := item.as_section or (fact.storage is Storage.DECLARED and whole)):
         clause = ChangeClause(cause.place, f"{cause.action}({meant})")
         advice = (f"`{item.text}` is a single element: write " if item.as_section else "write ", clause)
+    limit = f"but the host has only {held}"
+    if fact.storage is Storage.FRAME:
+        limit = "which runs past all the local variables of the function that owns it"
     return Finding(
         Code.OUT_OF_BOUNDS,
-        f"`{cause.action}` takes {moved} of {quoted(cause)}, but the host has only {held}",
+        f"`{cause.action}` takes {moved} of {quoted(cause)}, {limit}",
         cause.place,
         cause.argument,
         related=(allocation,) if allocation.span.line else (),

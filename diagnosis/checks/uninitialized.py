@@ -13,7 +13,7 @@ from ...model.native.check_facts import (
 from ...model.reports.findings import Code, Finding, Related
 from ...model.reports.remedies import AddClause, Advice, ChangeClause
 from ..program import Program
-from ..wording import allocated_here, because_of, mapped_here
+from ..wording import allocated_here, because_of, mapped_here, quoted
 from .access import Access, KernelAccess, Subject, device_access, host_read
 from .history import MappingHistory, history_of
 from .stale import reversal, widening
@@ -50,6 +50,15 @@ def _load(load: UnwrittenLoad, program: Program) -> Finding:
         help = "write it in a kernel first, or fill it with `acc_memcpy_to_device`"
         allocated = allocated_here(program.allocation(load.allocation)) if load.allocation else None
         return access.finding(Code.UNINITIALIZED_READ, subject, message, help, allocated)
+    if load.was_sent_fresh:
+        cause = history.mapping.cause
+        return access.finding(
+            Code.UNINITIALIZED_READ,
+            subject,
+            f"{access.actor} reads {subject}, which neither the host nor a kernel has written",
+            f"give {quoted(cause)} its first values before line {cause.span.line}, or in a kernel",
+            because_of(history.upload, "{action} sent memory that had only been allocated"),
+        )
     source = history_of(load.source, program)
     short = history.fell_short(history.mapping.to_host(load.device_address), to_host=False)
     advice = _keeping(access, source) if source else _sending(access, history, load.host_store is not None)

@@ -5,13 +5,15 @@ import subprocess
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
+from ...model.native.host_checks import ALL_CODE_IS_CHECKED
 from ...model.span import Language
 from ...runtime import support
 from ...runtime.building import openmp
+from ...runtime.instrumentation.rewriting import MARK
 from ..cache import key_of
 from ..errors import BuildError
 from ..flags.parsing import Goal
-from ..flags.tables import REACHING_THE_LINKER
+from ..flags.tables import REACHING_THE_LINKER, SYSTEM_LIBRARIES
 from ..workspace import Workspace
 from .assembly import assemble_in_cache
 from .compiled_source import CompiledSource
@@ -39,11 +41,31 @@ def link_command(
         *filter(REACHING_THE_LINKER.fullmatch, flags.host[leader]),
         *line,
         *support.link_flags(runtime, modules, workspace.configuration.checks, is_program),
+        *(
+            [f"-Wl,--defsym={ALL_CODE_IS_CHECKED}=_start"]
+            if is_program and _is_all_checked(workspace)
+            else ()
+        ),
         *(openmp.link_flags() if "-fopenmp" in flags.host[leader] else ()),
         # The vendor links OpenMP's library unasked, and programs time themselves with `omp_get_wtime`.
         "-Wl,--push-state,--as-needed,-lgomp,--pop-state",
         *(["-lstdc++"] if leader is Language.FORTRAN and Language.CPP in languages else []),
     ]
+
+
+def _is_all_checked(workspace: Workspace) -> bool:
+    """Whether every store of the program, and of all but the system's libraries, can be seen."""
+    flags = workspace.flags
+
+    def is_checked(word: str) -> bool:
+        file = workspace.folder / word
+        return word in flags.linked_files and file.suffix == ".o" and MARK.encode() in file.read_bytes()
+
+    if not workspace.configuration.checks or flags.assemblies:
+        return False
+    return all(
+        word in SYSTEM_LIBRARIES or is_checked(word) for word in flags.link_line if isinstance(word, str)
+    )
 
 
 def link(command: Sequence[str], output: Path, workspace: Workspace) -> subprocess.CompletedProcess[str]:

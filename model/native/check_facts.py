@@ -133,9 +133,18 @@ class FarOutsideBlock:
     overrun: Overrun
 
 
+class Storage(Enum):
+    """What says how much the host owns."""
+
+    DECLARED = auto()  # the bounds of the variable that is named
+    HEAP = auto()
+    STATIC = auto()  # the size of the variable that a pointer or a dummy leads to
+    FRAME = auto()  # the end of the stack frame that holds that variable
+
+
 @frozen
 class SectionOverrun:
-    """A transfer takes in more than the host's array, or its block on the heap."""
+    """A transfer takes in more than the host owns there."""
 
     code: ClassVar[Code] = Code.OUT_OF_BOUNDS
     occurrence: Occurrence
@@ -143,7 +152,8 @@ class SectionOverrun:
     data: DataRecord | None
     section: Extent
     owned: Extent
-    allocated_at: int  # the call's return address; 0 where declared bounds say what is owned
+    storage: Storage
+    allocated_at: int  # on the heap, the call's return address
 
 
 @frozen
@@ -189,6 +199,7 @@ class UnwrittenLoad:
     allocation: AllocationRecord | None  # if there is no mapping
     host_store: HostStore | None
     source: HistoryRecord | None  # a removed mapping whose unwritten bytes went to the host, and came back
+    was_sent_fresh: bool  # they were copied in from host memory that nothing had written either
 
 
 @frozen

@@ -6,10 +6,15 @@ ALERT_LINE_BITS = 6  # an alert is a byte that stands for a line of 64 bytes, an
 LOAD_ALERTS, STORE_ALERTS = 0, 1 << 27  # where each table lies in `acc_emulate_alerts`
 COPIES_UNDER_WAY = (1 << 26) + (1 << 16)  # an int there counts the bad values that lie in registers
 COPY_CHANNELS = 8
+ALL_CODE_IS_CHECKED = "acc_all_code_is_checked"  # a program has this symbol if it links no foreign code
+RECORD_UNIT, UNKNOWN_RECORD = 4, 7
+LARGEST_IN_REGISTERS = 16  # bytes of a record
 
 # Describes one instruction's access. It is the displacement of a `nopl` that follows the hook's call.
 # A load that `copies` leaves its marks in a channel, and the stores that copy its value take them from there,
-# until the last. An argument's channel is instead its word in the record, which the callee's stores look for.
+# until the last. An argument instead waits for a callee, or for the caller of a function, to store its value.
+# A load that merely moves a part of a record gives the record's size, and as its channel the part's offset,
+# both in `RECORD_UNIT`s. The size is `UNKNOWN_RECORD` if the rest is not loaded nearby.
 # With `computes`, several loads may feed one store through arithmetic, and its hook comes after it.
 # Any other load uses `bit_count` bits from `first_bit`, or with a count of 0 all of them.
 HOST_ACCESS = BitFields(
@@ -22,6 +27,7 @@ HOST_ACCESS = BitFields(
     is_argument=1,
     is_last=1,
     channel=3,
+    record_size=3,
     first_bit=6,
     bit_count=6,
 )
@@ -32,4 +38,5 @@ def header() -> str:
         name: value for name, value in globals().items() if name.isupper() and isinstance(value, int)
     }
     enumerators = ", ".join(f"{name} = {value}" for name, value in constants.items())
-    return "\n".join(("#pragma once", f"enum {{ {enumerators} }};", *HOST_ACCESS.in_c(), ""))
+    symbol = f'#define ALL_CODE_IS_CHECKED "{ALL_CODE_IS_CHECKED}"'
+    return "\n".join(("#pragma once", f"enum {{ {enumerators} }};", symbol, *HOST_ACCESS.in_c(), ""))

@@ -1,9 +1,12 @@
+enum { UNWRITTEN_VALUE = 1, STALE_VALUE = 2 };
+
 /* Time advances with every gang and every iteration of a parallel loop. */
 typedef struct {
     unsigned now, step, launch;
     /* When the innermost loop's present one began. Beside `now`, it would invite a slow vector store. */
     unsigned iteration;
-    bool store_is_in_doubt, copies_unwritten;
+    bool store_is_in_doubt;
+    unsigned char bad_values; /* that the present statement has loaded only to pass them on */
     unsigned long lost_writes;      /* a bit for each of the site's that has been made */
     unsigned long bit_field, bits; /* the key of the latest load of one, and its bits */
 } RaceClock;
@@ -41,9 +44,9 @@ __attribute__((pure)) long check_peek(long address, long size) __asm__("acc_chec
 /* For a pointer that an intrinsic is given. */
 long check_excuse(long address) __asm__("acc_check_excuse");
 
-/* What was computed from a load that has set `copies_unwritten` is stored, or else decides something. */
-__attribute__((cold)) void check_unwritten_copy(long address, long size) __asm__("acc_check_unwritten_copy");
-__attribute__((cold)) void check_unwritten_use(void) __asm__("acc_check_unwritten_use");
+/* What was computed from a load that has set `bad_values` is stored, or else decides something. */
+__attribute__((cold)) void check_bad_copy(long address, long size) __asm__("acc_check_bad_copy");
+__attribute__((cold)) void check_bad_use(long values) __asm__("acc_check_bad_use");
 /* `count` words follow: the subscripts, then a subscript, a lower bound and an extent for each limit. */
 __attribute__((cold)) void check_outside(long key, long count, ...) __asm__("acc_check_outside");
 /* A small private variable is read before it is set. Subscripts follow. */

@@ -32,7 +32,8 @@ class Traits(IntFlag):
     POINTER = 8
     PROVED = 16  # free of races, unless another name reaches the same memory
     CONTESTED = 32  # something nearby writes through the same name
-    COPIED = 64  # a load whose value is only stored elsewhere
+    COPIED = 64  # a load whose value is only stored elsewhere, perhaps after arithmetic
+    MOVED = 128  # and without any
 
 
 class BitFields:
@@ -71,11 +72,14 @@ def trait_fields(traits: Traits) -> dict[str, int]:
 
 
 # Describes one load or store in the source. Points with different names are taken for different variables.
-KEY = BitFields("Key", number=17, **dict.fromkeys(trait_fields(Traits(0)), 1), subscripts=5, name=11, size=23)
+KEY = BitFields("Key", number=17, **dict.fromkeys(trait_fields(Traits(0)), 1), subscripts=5, name=11, size=22)
 
 # Describes a sweep. A certain one happens in every iteration. It is closed if nothing unordered with it uses
-# the variable but its nest's sweeps. `parallel` has a bit for each loop.
-SHAPE = BitFields("Shape", certain=1, closed=1, for_all_gangs=1, loops=4, limits=5, parallel=MOST_AXES)
+# the variable but its nest's sweeps. A store that is read back vouches for those loads too.
+# `parallel` has a bit for each loop.
+SHAPE = BitFields(
+    "Shape", certain=1, closed=1, read_back=1, for_all_gangs=1, loops=4, limits=5, parallel=MOST_AXES
+)
 
 
 def header() -> str:

@@ -110,8 +110,9 @@ class VariablePlan:
     direct_rank: int  # the dimensions that are reached without following a pointer
     indirect: int  # a bit for each dimension that is reached through one
     element_size: int  # as far as the type tells; else 1
-    has_type: bool  # this and the next three are about the element
+    has_type: bool  # this and the next four are about the element
     is_record: bool
+    has_several_fields: bool
     is_number: bool
     is_pointer: bool
     is_constant: bool

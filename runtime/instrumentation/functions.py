@@ -16,6 +16,7 @@ class Step(NamedTuple):
     line: int  # its position in the file
     instruction: Instruction
     name: str  # what `-fverbose-asm` calls the memory that it touches: `i`, `one.mass`, `*_3`, or nothing
+    receiver: str  # and what it calls the last operand
     starts_block: bool
     labels: tuple[str, ...] = ()
 
@@ -48,6 +49,7 @@ def functions_in(lines: Sequence[str]) -> Iterator[tuple[str, list[Step]]]:
                     number,
                     instruction,
                     _name_in(remark, instruction) if instruction.memory else "",
+                    remark.rpartition(",")[2],
                     starts_block,
                     labels,
                 )

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
-from itertools import count
+from itertools import chain, count
 
 from ...model.native.host_checks import (
     ALERT_LINE_BITS,
@@ -13,11 +13,13 @@ from ...model.native.host_checks import (
     LOAD_ALERTS,
     STORE_ALERTS,
 )
-from .arguments import record_parameters, word_of_record
+from .arguments import Arrival, arrivals, place_in_record
 from .functions import Frame, Step, functions_in
 from .instructions import CALLEE_SAVED, Flags
 from .library_calls import hooks_for
-from .values import USED, Fate, bits_used, fate_of
+from .values import USED, Fate, bits_used, fate_of, is_only_moved
+
+MARK = "with the checks of acc-emulate"  # in each object's `.comment`
 
 _ALERTS = "acc_emulate_alerts(%rip)"
 _TEST_FOR_COPIES = f"movq {_ALERTS},%r11\ncmpl $0,{COPIES_UNDER_WAY}(%r11)"
@@ -31,7 +33,7 @@ def instrument(assembly: str) -> str:
     for name, function in functions.items():
         if not name.endswith(".resolver"):  # which runs before the runtime is there
             function.instrument(functions)
-    return "\n".join(lines)
+    return "\n".join((*lines, f'\t.ident\t"{MARK}"', ""))
 
 
 class _Function:
@@ -42,24 +44,26 @@ class _Function:
         self._frame = Frame(steps)
         self._has_live_flags = _live_flags(steps)
         self._checks: dict[int, list[str]] = defaultdict(list)
-        self._after_stores: dict[int, str] = {}
-        self.records, self._after_entry = record_parameters(steps, self._frame)
+        self._after_stores: dict[int, list[str]] = defaultdict(list)
+        self._positions = {label: at for at, step in enumerate(steps) for label in step.labels}
+        self.records, self._end_of_entry = arrivals(steps, 0, self._frame)
 
     def instrument(self, own_functions: Mapping[str, "_Function"]) -> None:
         for record in self.records:
-            self._frame.watch(record.offset)
-            fields = {"stores": 1, "copies": 1, "is_argument": 1, "is_last": record is self.records[-1]}
-            self._check(self._after_entry, f"{record.offset}(%rbp)", record.size, **fields)
+            self._check_arrival(record, self._end_of_entry, is_last=record is self.records[-1])
+        for call in (at for at, step in enumerate(self._steps) if step.instruction.mnemonic == "call"):
+            returned, store = arrivals(self._steps, call + 1, self._frame)
+            for result in returned:
+                self._check_arrival(result, store, is_last=False)
         self._check_accesses(self._fates(), own_functions)
         has_marks = self._frame.is_reachable or any(
-            "%rbp" in check or "%rsp" in check for checks in self._checks.values() for check in checks
+            "%rbp" in check or "%rsp" in check
+            for check in chain(*self._checks.values(), *self._after_stores.values())
         )
         has_marks = has_marks or self._moves_stack
         results = set(self._last_of_results() if has_marks else ())
         for position, step in enumerate(self._steps):
-            before, after = self._checks.get(position, []), []
-            if position in self._after_stores:
-                after = [self._after_stores[position]]
+            before, after = self._checks.get(position, []), self._after_stores.get(position, [])
             mnemonic, operands = step.instruction[:2]
             if mnemonic == "call":
                 symbol = operands[0].lstrip("*").partition("@")[0]
@@ -105,14 +109,13 @@ class _Function:
         """Of the loads that may meet marks. A variable that gets a copy may meet them too."""
         fates: dict[int, Fate] = {}
         loads = [at for at, step in enumerate(self._steps) if (m := step.instruction.memory) and m.loads]
-        labels = {label: at for at, step in enumerate(self._steps) for label in step.labels}
         is_growing = True
         while is_growing:
             is_growing = False
             for load in loads:
                 if load in fates or not self._is_watched(self._steps[load]):
                     continue
-                fates[load] = fate_of(self._steps, load, self._frame, labels)
+                fates[load] = fate_of(self._steps, load, self._frame, self._positions)
                 for memory in (self._steps[store].instruction.memory for store in fates[load].copies):
                     if memory and memory.stores and memory.frame_offset is not None:
                         is_growing |= self._frame.watch(memory.frame_offset)
@@ -135,11 +138,12 @@ class _Function:
             if fate is None:
                 self._check(position, memory.operand, memory.size, stores=1, **carried.get(position, {}))
             elif fate.callee in own_functions and own_functions[fate.callee].records:
-                fields = {"copies": 1, "is_argument": 1, "channel": word_of_record(self._steps, position)}
+                fields = {"copies": 1, "is_argument": 1, **self._record_fields(position, fate)}
                 self._check(position, memory.operand, memory.size, loads=1, **fields)
             elif fate.is_used:
                 first, bits = bits_used(self._steps, position)
                 fields = {"loads": 1, "stores": memory.stores, "first_bit": first, "bit_count": bits}
+                fields |= self._record_fields(position, fate)
                 self._check(position, memory.operand, memory.size, **fields)
             elif fate.computes:
                 busy_until[channel] = store = fate.copies[0]
@@ -155,16 +159,26 @@ class _Function:
                 if last == position:
                     self._check(position, _PUSHED, memory.size, stores=1, **carried[position])
         for store, channel in computed.items():
-            self._check_result(store, channel)
+            memory = self._steps[store].instruction.memory
+            assert memory
+            self._check_after(store, memory.operand, memory.size, computes=1, channel=channel)
 
-    def _check_result(self, store: int, channel: int) -> None:
-        memory = self._steps[store].instruction.memory
-        assert memory
-        check = _hook(memory.operand, size=memory.size, stores=1, copies=1, computes=1, channel=channel)
+    def _record_fields(self, load: int, fate: Fate) -> dict[str, int]:
+        offset, size = place_in_record(self._steps, load)
+        is_moved = size and is_only_moved(self._steps, load, fate, self._positions)
+        return {"channel": offset, "record_size": size} if is_moved else {}
+
+    def _check_arrival(self, arrival: Arrival, store: int, *, is_last: bool) -> None:
+        self._frame.watch(arrival.offset)
+        self._check_after(store, f"{arrival.offset}(%rbp)", arrival.size, is_argument=1, is_last=is_last)
+
+    def _check_after(self, store: int, operand: str, size: int, **given: int) -> None:
+        """For a store whose value must be seen, if bad ones are under way."""
+        check = _hook(operand, size=size, stores=1, copies=1, **given)
         if not self._has_live_flags[store]:
             label = next(self._labels)
             check = f"{_TEST_FOR_COPIES}\nje {label}\n{check}\n{label}:"
-        self._after_stores[store] = check
+        self._after_stores[store].append(check)
 
     def _check(self, position: int, operand: str, size: int, **given: int) -> None:
         """Five instructions test the line's alert. Where they would spoil the flags, the hook does."""

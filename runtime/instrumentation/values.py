@@ -16,6 +16,7 @@ _FARTHEST_USE = 200
 _REAL_ARITHMETIC = re.compile(
     r"v?((add|sub|mul|div|min|max|sqrt|fn?m(add|sub)\d+)s[sd]|cvt(ss2sd|sd2ss)|(and|xor)p[sd])$"
 )
+_OUTPUT = re.compile(r"printf|^_ZNSo")
 _BIT_OPERATIONS = ("and", "shr", "sar", "sal", "shl")
 
 
@@ -66,6 +67,14 @@ def fate_of(steps: Sequence[Step], load: int, frame: Frame, labels: Mapping[str,
     if _is_used_later(steps, position + (copies[-1] == position), frozenset(holders), labels):
         return USED
     return Fate(False, tuple(copies), computes=computes)
+
+
+def is_only_moved(steps: Sequence[Step], load: int, fate: Fate, labels: Mapping[str, int]) -> bool:
+    """As far as its own function shows."""
+    instruction = steps[load].instruction
+    if not instruction.is_move or _OUTPUT.search(fate.callee):
+        return False
+    return not _is_used_later(steps, load + 1, frozenset([instruction.result]), labels)
 
 
 def _is_used_later(

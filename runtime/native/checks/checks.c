@@ -1,5 +1,7 @@
 #include "checks/checks.h"
 
+#include <dlfcn.h>
+
 #include "checks/checkers/hazards.h"
 #include "checks/checkers/leaks.h"
 #include "checks/checkers/pointers.h"
@@ -147,6 +149,7 @@ static void library_access(Listener *listener, Range buffer, BufferUse use, bool
 static void program_ended(Listener *listener, UNUSED int status) {
     Checks *checks = checks_of(listener);
     abandon_launch(&self(listener)->root->kernel);
+    give_up_passed(checks);
     bool has_worse_faults = checks->occurrences.used;
     report_leaks(checks);
     if (!has_worse_faults) report_wasted_transfers(&self(listener)->wasted, checks->runtime);
@@ -177,6 +180,7 @@ void start_checks(Runtime *runtime) {
         .program_ended = program_ended,
     };
     root->checks.runtime = runtime;
+    root->sees_all_code = runtime->settings->memory == MEMORY_SEPARATE && dlsym(RTLD_DEFAULT, ALL_CODE_IS_CHECKED);
     open_shadow(&root->checks.shadow);
     open_kernel_checks(&root->kernel, &root->checks);
     add_listener(runtime, &own->listener);

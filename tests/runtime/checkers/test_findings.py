@@ -44,3 +44,27 @@ def test_finds_what_is_marked_and_nothing_else(emulate, program):
 def test_sees_optimized_host_code(emulate, name):
     program = PROGRAMS / name
     check(emulate(program.read_text(), program.suffix, options=("-O2",)), program.read_text())
+
+
+SORTED = """
+#include <algorithm>
+struct Body { double mass, x; };
+int main() {
+    static Body bodies[40], ranked[40];
+    for (int i = 0; i < 40; i++) bodies[i].mass = i * 7 % 40;
+    #pragma acc data copyin(bodies)
+    {
+        #pragma acc parallel loop
+        for (int i = 0; i < 40; i++) bodies[i].x = 0.1 + i;
+        std::copy(bodies, bodies + 40, ranked);
+        std::sort(ranked, ranked + 40, [](Body one, Body other) { return one.mass < other.mass; });
+    }
+    return ranked[3].mass != 3;
+}
+"""
+
+
+def test_a_record_that_optimized_code_keeps_in_registers_gets_only_a_note(emulate):
+    report = emulate(SORTED, ".cpp", options=("-O2",))
+    assert report.status == "ok"
+    assert {(each.code, each.severity) for each in report.findings} == {("stale-host-read", "note")}

@@ -36,18 +36,19 @@ void add_fault(Checks *checks, const Actor *actor, HashKey key, const FactKind *
     if (!actor->defers) return report_first(checks, key, kind, fact, place);
     long frames[MOST_FRAMES];
     ((Occurrence *)fact)->stack = (LongList){frames, capture_stack(frames)};
-    DeferredFault fault = {kind, key, place, lasting_copy(kind->layout, fact)};
+    DeferredFault fault = {kind, key, place, lasting_copy(kind->layout, fact), .is_kernels = !is_on_host(actor)};
     set_key(&checks->deferred, key, *actor->defers = copy_of(&fault, sizeof fault));
     go_back(&checks->runtime->records, (ArenaMark){0});
 }
 
 void report_deferred(Checks *checks, const DeferredFault *fault, Address source, bool is_used) {
     HashKey key = fault->key;
-    key.words[2] -= !is_used;
+    if (!fault->is_kernels) key.words[2] -= !is_used;
     if (count_repeat(checks, key)) return;
     long frames[MOST_FRAMES];
     HostRead *read = &fault->fact->read;
-    *read = (HostRead){read->reader, source, {frames, is_used ? capture_stack(frames) : 0}, !is_used};
+    if (!fault->is_kernels)
+        *read = (HostRead){read->reader, source, {frames, is_used ? capture_stack(frames) : 0}, !is_used};
     report_first(checks, key, fault->kind, fault->fact, fault->place);
 }
 

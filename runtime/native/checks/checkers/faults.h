@@ -2,6 +2,7 @@
  * raise its count. */
 #pragma once
 #include "checks/shadow/mirrors.h"
+#include "checks/shadow/variables.h"
 #include "reports/facts.h"
 
 typedef struct {
@@ -16,7 +17,9 @@ typedef struct {
     HashTable deferred;             /* DeferredFaults, by the same */
     HashTable unwritten_copies;     /* the first UnwrittenLoad whose value went to a clause's data, by its identity */
     HashTable vacated;              /* the histories of removed mappings that pointers lead to, by device address */
-    HashTable descriptions;         /* of library calls, by their Work */
+    HashTable sections_in_frames;   /* the last that each clause was found to keep within one, as a Range */
+    StaticVariables statics;
+    HashTable descriptions; /* of library calls, by their Work */
 } Checks;
 
 /* Who touches memory. */

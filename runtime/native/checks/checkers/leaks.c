@@ -16,7 +16,7 @@ static int by_number(const void *left, const void *right) {
 /* The mappings that one clause or call has left. */
 typedef struct {
     const Mapping *newest;
-    long count, abandoned;
+    long count, abandoned, unused;
     bool was_missed;
 } Pile;
 
@@ -25,8 +25,17 @@ static void add_to_pile(const Checks *checks, Pile *pile, const Mapping *mapping
     const Block *block = block_at(&checks->shadow, mapping->copy.range.start);
     if (!pile->newest) pile->newest = mapping;
     pile->count++;
-    pile->abandoned += mapping != pile->newest && block && block->named_in <= pile->newest->history->made_after;
+    pile->unused += block && !block->named_in;
+    if (block && block->named_in && mapping != pile->newest)
+        pile->abandoned += block->named_in <= pile->newest->history->made_after;
     pile->was_missed |= mapping->history->was_missed;
+}
+
+/* A library sets up a few tables that this run has no use for. */
+static bool piles_up(const Pile *pile) {
+    enum { MOST_TABLES = 16 };
+    long idle = pile->abandoned + (pile->unused > MOST_TABLES ? pile->unused : 0);
+    return idle > 1 && 2 * idle > pile->count;
 }
 
 void report_leaks(Checks *checks) {
@@ -48,7 +57,7 @@ void report_leaks(Checks *checks) {
         if (count_repeat(checks, key)) continue;
         const Pile *pile = look_up_key(&piles, KEY((long)subject_of(*each)));
         LeakedMapping fact = {.history = describe_history(checks->runtime, *each),
-                              .piles_up = pile->abandoned > 1 && 2 * pile->abandoned > pile->count,
+                              .piles_up = piles_up(pile),
                               .was_missed = pile->was_missed};
         report_first(checks, key, &LEAKED_MAPPING_FACT, &fact, place_of(&(*each)->cause));
     }

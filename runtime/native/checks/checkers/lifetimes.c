@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 
 #include "checks/checkers/hazards.h"
+#include "checks/effects/fresh_memory.h"
 #include "checks/shadow/address_space.h"
 
 enum { SIZE_OF_FORTRAN_MAIN = 256 }; /* it only starts the library and calls the main program */
@@ -28,6 +29,7 @@ static void forget(Checks *checks, const Actor *actor, Range range, Ending endin
                                        .leaves_scope = ending == LEAVES_SCOPE});
         }
     }
+    forget_fresh_blocks(shadow, range);
     erase_footprints(&shadow->host_footprints, range);
     forget_copies(&shadow->copies, &shadow->host, range);
     clear_host(&shadow->host, range);

@@ -47,15 +47,26 @@ static COLD void report_stale_device_load(Checks *checks, const Actor *actor, co
                              .is_attached = attachment_at(mapping, host) != NULL});
 }
 
+static void use_or_copy(Checks *checks, const Actor *actor, DeferredFault *fault) {
+    if (actor->defers)
+        *actor->defers = fault;
+    else
+        report_deferred(checks, fault, 0, true);
+}
+
 static COLD void report_lost_device_load(Checks *checks, const Actor *actor, const Mirror *mirror, Address host) {
     Runtime *runtime = checks->runtime;
     Mapping *mapping = mapping_of(mirror);
     const Attachment *attachment = attachment_at(mapping, host);
     if (attachment) return check_lost_pointer(checks, actor, mapping, attachment);
+    bool is_computed = has_mark(mirror->block, (Range){copy_address(mirror, host), 1}, COMPUTED);
+    if (mirror->stale_source && (is_computed || mirror->has_fetched_stale))
+        return use_or_copy(checks, actor, mirror->stale_source);
     const Mirror *removed = removed_mirror_at(&checks->shadow, host);
     if (removed && !removed->history) return report_lost_write(checks, actor, removed);
     const CopiedBytes *copy = copy_at(&checks->shadow.copies, host);
     if (copy) return report_deferred(checks, copy->fault, copy->source + host % LINE, true);
+    if (removed && removed->has_fetched_stale) return use_or_copy(checks, actor, removed->stale_source);
     REPORT(
         checks, LOST_DEVICE_READ_FACT, actor, subject_of(mapping),
         (LostDeviceRead){.access = describe_access(checks, actor),
@@ -77,6 +88,52 @@ void check_stale_device_load(Checks *checks, const Actor *actor, Mirror *mirror,
         make_sound(piece.on_device, suspect);
         mark(piece.on_host, CLEAN, suspect);
     }
+}
+
+static void note_stale_bytes(StaleLoad *load, size_t offset, Bits bytes) {
+    for (; bytes; bytes &= bytes - 1) {
+        Range byte = {offset + first_bit(bytes), 1};
+        Range *last = load->offsets.count ? &load->offsets.items[load->offsets.count - 1] : NULL;
+        if (last && end_of(*last) == byte.start)
+            last->size++;
+        else
+            APPEND(load->offsets, byte);
+    }
+}
+
+bool load_stale_copy(Checks *checks, const Actor *actor, Block *block, Range load, StaleLoad *latest) {
+    Mirror *mirror = mirror_at(block, load.start);
+    if (!mirror) return false;
+    DeferredFault *fault = NULL;
+    Actor copier = *actor;
+    if (!mapping_of(mirror)->attachments.count) copier.defers = &fault;
+    check_stale_device_load(checks, &copier, mirror, load);
+    if (!fault) return false;
+    latest->fault = fault;
+    latest->size = load.size;
+    latest->offsets.count = 0;
+    Range host = overlap((Range){host_address(mirror, load.start), load.size}, mirror->host.range);
+    EACH_MIRRORED_PIECE (piece, &checks->shadow, mirror, host) {
+        Bits stale = marked(piece.on_device, LOST) | (outdated(piece.on_device) & differing(piece));
+        note_stale_bytes(latest, piece.host - host.start, stale);
+    }
+    return true;
+}
+
+void store_stale_copy(const StaleLoad *load, Mirror *receiver, Range target) {
+    Range room = overlap(target, receiver->copy.range);
+    receiver->stale_source = load->fault;
+    if (load->size != target.size) return mark_bad(receiver->block, room, LOST);
+    EACH (part, load->offsets) {
+        Range stale = overlap(room, (Range){target.start + part->start, part->size});
+        if (stale.size) mark_bad(receiver->block, stale, LOST);
+    }
+}
+
+void use_stale_copies(Checks *checks, const Block *block, Range range) {
+    EACH_NODE (Mirror, mirror, copy, &block->mirrors, range)
+        if (mirror->stale_source && has_mark(block, overlap(range, mirror->copy.range), LOST))
+            report_deferred(checks, mirror->stale_source, 0, true);
 }
 
 bool clear_if_current(Shadow *shadow, Block *block, Range load) {
@@ -141,6 +198,7 @@ void report_stale_host_load(Checks *checks, const Actor *actor, Mirror *mirror, 
 }
 
 void report_lost_host_load(Checks *checks, const Actor *actor, const Mirror *mirror, Address host) {
+    if (mirror->has_fetched_stale) return use_or_copy(checks, actor, mirror->stale_source);
     REPORT(checks, LOST_HOST_READ_FACT, actor, subject_of(mapping_of(mirror)),
            (LostHostRead){.read = describe_read(checks, actor, host),
                           .history = describe_history(checks->runtime, mapping_of(mirror)),

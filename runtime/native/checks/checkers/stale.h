@@ -8,6 +8,20 @@
 
 /* A kernel's load, which starts in the mirror's copy. */
 void check_stale_device_load(Checks *checks, const Actor *actor, Mirror *mirror, Range load);
+
+/* A kernel's load that is only copied. Its fault waits until the copy is used. */
+typedef struct {
+    DeferredFault *fault;
+    size_t size;
+    VECTOR(Range) offsets; /* of the stale bytes */
+} StaleLoad;
+
+/* Returns whether it is stale, and so has become `latest`. */
+bool load_stale_copy(Checks *checks, const Actor *actor, Block *block, Range load, StaleLoad *latest);
+void store_stale_copy(const StaleLoad *load, Mirror *receiver, Range target);
+/* For bytes that go where marks cannot follow. */
+void use_stale_copies(Checks *checks, const Block *block, Range range);
+
 /* Reports nothing. Returns whether such a load would be sound. */
 bool clear_if_current(Shadow *shadow, Block *block, Range load);
 /* Before a kernel that is given the mirror's copy. */

@@ -10,13 +10,15 @@ static UnwrittenLoad describe_load(Checks *checks, const Actor *actor, const Blo
     Mapping *mapping = loaded_mapping(checks, block, address);
     bool was_uploaded = mapping && mapping->history && mapping->history->upload.action;
     const Mirror *source = was_uploaded ? removed_mirror_at(&checks->shadow, to_host(mapping, address)) : NULL;
+    const Mirror *mirror = mirror_at(block, address);
     return (UnwrittenLoad){
         .access = describe_access(checks, actor),
         .device_address = address,
         .history = optional_history(runtime, mapping),
         .allocation = optional_allocation(runtime, mapping ? NULL : allocation_behind(checks, address)),
-        .host_store = optional_host_store(checks, mirror_at(block, address)),
+        .host_store = optional_host_store(checks, mirror),
         .source = optional_history(runtime, mapping_of(source)),
+        .was_sent_fresh = mirror && mirror->was_sent_fresh,
     };
 }
 

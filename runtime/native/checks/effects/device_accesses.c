@@ -161,6 +161,7 @@ void library_computes(Checks *checks, Block *block, const CallMemory *memory, bo
 void device_copies(Checks *checks, Range target, Address from) {
     Range source = {from, from ? target.size : 0};
     Block *sender = touch(checks, &source, false), *receiver = touch(checks, &target, true);
+    if (sender) use_stale_copies(checks, sender, source);
     if (!sender || !receiver || sender == receiver) return;
     Bitmap unwritten = plane_of(sender, UNWRITTEN);
     size_t first = offset_in(sender, from), end = first + LESSER(source.size, target.size);

@@ -5,7 +5,7 @@
 #include "checks/checkers/stale.h"
 #include "checks/checkers/uninitialized.h"
 
-enum { MOST_CARRIED = 1 << 18 };
+enum { MOST_CARRIED = 1 << 18, LARGEST_RECORD = 256 };
 
 /* Bytes of one line that are bad in one way. */
 typedef struct {
@@ -122,6 +122,21 @@ void host_reads(Checks *checks, const Actor *actor, Range range) {
     if (!is_padding(&checks->shadow.host, &verdict, range)) return report(checks, actor, &verdict, range);
 }
 
+/* 0 unless the bytes lie in a record of which another part is sound. */
+static size_t size_of_mixed_record(const HostMarks *host, const Verdict *verdict) {
+    if (verdict->how == IS_COPY) return verdict->copy->fault->record_size;
+    const Mirror *mirror = verdict->mirror;
+    const HostData *data = mirror->history ? mapping_of(mirror)->data : NULL;
+    size_t size = mirror->element_size, offset = verdict->part.start - mirror->host.range.start;
+    if (!data || !data->variable || !data->variable->has_several_fields || size > LARGEST_RECORD) return 0;
+    /* Of lost values only the bytes that differ are marked, which may be a part of each field. */
+    size_t unit = verdict->how != IS_LOST ? 1 : size > 8 && size % 8 == 0 ? 8 : size > 4 ? 4 : 1;
+    Range record = overlap(mirror->host.range, (Range){verdict->part.start - offset % size, size});
+    for (Range part = {record.start, unit}; contains(record, part); part.start += unit)
+        if (find_host_mark(host, part, SUSPECT) == end_of(part)) return size;
+    return 0;
+}
+
 /* It has no fault if the bytes turn out to be sound. */
 static CarriedPart defer(Checks *checks, const Actor *actor, const Verdict *verdict, Range load) {
     CarriedPart part = {verdict->part.start - load.start, {verdict->bytes, .source = verdict->part.start}};
@@ -134,8 +149,24 @@ static CarriedPart defer(Checks *checks, const Actor *actor, const Verdict *verd
     Actor copier = *actor;
     copier.defers = &part.copy.fault;
     report(checks, &copier, verdict, load);
-    if (part.copy.fault && verdict->how == IS_UNWRITTEN) part.copy.fault->element_size = verdict->mirror->element_size;
+    DeferredFault *fault = part.copy.fault;
+    if (fault && verdict->how == IS_UNWRITTEN) fault->element_size = verdict->mirror->element_size;
+    if (fault && !fault->record_size) fault->record_size = size_of_mixed_record(&checks->shadow.host, verdict);
     return part;
+}
+
+void host_loads_word(Checks *checks, const Actor *actor, Range range, bool is_part, bool is_argument,
+                     Carried *carried) {
+    if (!needs_judging(checks, actor, range)) return;
+    EACH_BAD(verdict, &checks->shadow, range) {
+        size_t size = size_of_mixed_record(&checks->shadow.host, &verdict);
+        if (is_argument || (size && (is_part || (size == range.size && !actor->unused_bits)))) {
+            CarriedPart part = defer(checks, actor, &verdict, range);
+            if (part.copy.fault) APPEND(*carried, part);
+        } else if (!is_padding(&checks->shadow.host, &verdict, range)) {
+            return report(checks, actor, &verdict, range);
+        }
+    }
 }
 
 static bool is_unwritten(const Verdict *verdict) {
@@ -219,20 +250,4 @@ void host_stores_copy(Checks *checks, Range range, const Carried *carried) {
         Range host = overlap(range, (Range){range.start + part->offset, LINE});
         if (!may_be_padding(copy.fault)) spoil_device_copies(shadow, host, copy.bytes);
     }
-}
-
-void host_receives_argument(Checks *checks, Range record, Carried *arguments, bool is_last) {
-    long kept = 0;
-    EACH (part, *arguments) {
-        const CopiedBytes *copy = &part->copy;
-        size_t size = part->offset < record.size ? record.size - part->offset : 0;
-        Bits others = ~low_bits(size) | differing_bytes(copy->values, (char *)record.start + part->offset, size);
-        if (!(copy->bytes & others))
-            host_stores_copy(checks, record, &(Carried){part, 1});
-        else if (!is_last)
-            arguments->items[kept++] = *part;
-        else if (!copy->fault->element_size || copy->fault->element_size <= sizeof(long))
-            report_deferred(checks, copy->fault, copy->source + first_bit(copy->bytes), true);
-    }
-    arguments->count = kept;
 }

@@ -1,6 +1,7 @@
 #include "checks/effects/host_stores.h"
 
 #include "checks/checkers/hazards.h"
+#include "checks/effects/fresh_memory.h"
 
 enum { LOOK_AHEAD = 1024 };
 
@@ -10,7 +11,9 @@ void excuse(Shadow *shadow, Range range) {
 }
 
 void outdate_copies(Shadow *shadow, Range range, const Mirror *source, HostWriter writer) {
+    forget_fresh_blocks(shadow, range);
     EACH_MIRROR (mirror, shadow, range) {
+        trust_fresh_copy(mirror);
         Range part = overlap(range, mirror->host.range);
         drop_fingerprints(&mirror->prints, part);
         if (!mirror->block || mirror == source) continue;
@@ -27,6 +30,7 @@ void outdate_copies(Shadow *shadow, Range range, const Mirror *source, HostWrite
 }
 
 void host_lends(Checks *checks, const Actor *actor, Range range) {
+    forget_fresh_blocks(&checks->shadow, range);
     check_queued_transfers(checks, actor, range, true);
     EACH_MIRROR (mirror, &checks->shadow, range) drop_fingerprints(&mirror->prints, overlap(range, mirror->host.range));
 }

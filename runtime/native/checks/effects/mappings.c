@@ -1,6 +1,7 @@
 #include "checks/effects/mappings.h"
 
 #include "checks/checkers/hazards.h"
+#include "checks/effects/fresh_memory.h"
 #include "checks/effects/host_loads.h"
 #include "checks/shadow/address_space.h"
 
@@ -28,6 +29,8 @@ void mirror_mapping(Checks *checks, Mapping *mapping, bool is_zeroed) {
     const HostData *data = mapping->data;
     Mirror *mirror =
         new_mirror(host, data && data->element_size ? data->element_size : LARGEST_PADDING, mapping->history);
+    mirror->is_fresh = is_fresh(shadow, host);
+    forget_fresh_blocks(shadow, host);
     give_copy(shadow, mirror, block, copy.start, mapping->device);
     if (is_zeroed || is_borrowed) {
         mark_host(&shadow->host, host, CLEAN);
@@ -55,15 +58,6 @@ static bool abandon_results(Shadow *shadow, Mirror *mirror) {
             remaining |= marked(piece.on_host, LOST) | marked(piece.on_host, UNWRITTEN);
     }
     return remaining;
-}
-
-/* Stores must stay watched where another mirror or a queued transfer cares about them. */
-static void stop_watching_stores(Shadow *shadow, Range range) {
-    if (has_queued_transfers(shadow)) return;
-    if (shadow->copies.lines.used && find_host_mark(&shadow->host, range, LOST) < end_of(range)) return;
-    EACH (table, shadow->tables)
-        if (find_range(table, range)) return;
-    unmark_host(&shadow->host, range, CLEAN);
 }
 
 void unmirror_mapping(Checks *checks, const Mapping *mapping) {

@@ -2,6 +2,7 @@
 
 #include "checks/checkers/hazards.h"
 #include "checks/checkers/portability.h"
+#include "checks/checkers/stale.h"
 #include "checks/effects/host_stores.h"
 #include "checks/shadow/address_space.h"
 
@@ -21,6 +22,7 @@ ALWAYS_INLINE Bits known_bad(const Shadow *shadow, Piece piece, Plane plane, con
     Address first = piece.host + first_bit(bits);
     const Mirror *removed = removed_mirror_at(shadow, first), *owner = removed ? removed : mirror;
     if (!owner || was_written_unseen(&owner->prints, first)) return 0;
+    if (owner->has_fetched_stale) return bits;
     if (plane == LOST && removed && !removed->history) return removed->lost_write.plan->is_scratch ? 0 : bits;
     /* Results that a later kernel used were scratch data, and sending the host's again starts afresh. */
     if (plane == LOST && (!removed || removed->results_were_used || removed->writer.point == NO_INDEX)) return 0;
@@ -54,6 +56,12 @@ static void leave_footprint(Checks *checks, Range host, bool writes) {
         add_footprint(&checks->shadow.host_footprints, &checks->queues.now, checks->queues.work, host, writes);
 }
 
+/* Later stores to a mapping's host memory may go unseen, so only its own clause is sure to. */
+static bool sends_fresh_memory(const Mirror *mirror, const Transfer *transfer) {
+    return mirror->is_fresh && !mirror->history->upload.action &&
+           cause_identity(transfer->cause) == subject_of(mapping_of(mirror));
+}
+
 static void upload(Checks *checks, Run run) {
     Shadow *shadow = &checks->shadow;
     Mirror *receiver = run.mirror ? NULL : mirror_at(run.block, run.copy.start);
@@ -61,9 +69,12 @@ static void upload(Checks *checks, Run run) {
     /* Sending unchanged data again is how kernels start afresh. Sending a few changes with it is not. */
     bool may_lose = run.mirror && run.block->writer.point != NO_INDEX;
     bool is_reset = false, is_patch = may_lose && has_host_changes(run.block, run.copy);
+    bool is_fresh = run.mirror && sends_fresh_memory(run.mirror, run.transfer);
+    if (is_fresh) run.mirror->was_sent_fresh = true;
+    const Mirror *spoilt = run.mirror && run.mirror->has_fetched_stale ? run.mirror : NULL;
     EACH_PIECE (piece, shadow, run.block, run.host, run.copy.start) {
-        Bits all = piece.on_device.all;
-        Bits unwritten = known_bad(shadow, piece, UNWRITTEN, run.mirror), lost = known_bad(shadow, piece, LOST, NULL);
+        Bits all = piece.on_device.all, lost = known_bad(shadow, piece, LOST, spoilt);
+        Bits unwritten = is_fresh ? all : known_bad(shadow, piece, UNWRITTEN, run.mirror);
         Bits overwritten = may_lose ? overwritten_results(run.mirror, piece) : 0;
         mark(piece.on_host, LOST, overwritten);
         if (is_patch) lost |= overwritten;
@@ -134,12 +145,17 @@ static void download(Checks *checks, Run run) {
         /* A host that has overwritten all of it was making room for the results. */
         bool was_cleared = is_all_marked(run.block, run.copy, SUSPECT);
         EACH_MIRRORED_PIECE (piece, shadow, run.mirror, run.host) {
+            Bits stale = run.mirror->stale_source ? marked(piece.on_device, LOST) : 0;
             Bits replaced = download_piece(piece, was_cleared);
+            mark(piece.on_host, SUSPECT, stale);
+            mark(piece.on_host, LOST, stale);
+            if (stale) run.mirror->has_fetched_stale = true;
             if (replaced && !run.is_queued) doubt_direction(run.mirror, piece, replaced);
         }
     } else {
         clear_host(&shadow->host, run.host);
         run.block->is_used = true;
+        use_stale_copies(checks, run.block, run.copy);
     }
     if (run.is_queued) await_download(checks, run);
 }

@@ -24,8 +24,8 @@ static size_t new_size(long pointer) { return has_standard_new() ? allocated_siz
 
 #define frees(start, size) \
     if ((start) && (size) > 0) code_frees((Range){start, size}, CALLER)
-#define allocates(start, size) \
-    if ((start) && (size) > 0) code_allocates((Range){start, size}, CALLER)
+#define allocates(start, size, is_written) \
+    if ((start) && (size) > 0) code_allocates((Range){start, size}, is_written, CALLER)
 
 /* All these calls take and return words, so one signature forwards any of them. A program has only the libraries of
  * its own languages, so each is looked up at its first call. */
@@ -45,11 +45,11 @@ static size_t new_size(long pointer) { return has_standard_new() ? allocated_siz
         return result;                                  \
     }
 
-WRAPPER(malloc, , allocates(result, a))
-WRAPPER(calloc, , allocates(result, (a * b)))
-WRAPPER(aligned_alloc, , allocates(result, b))
-WRAPPER(posix_memalign, , if (!(int)result) allocates(*(long *)a, c))
-RELEASER(realloc, if (release_variable(a)) a = 0, frees(a, allocated_size(a)), allocates(result, b))
+WRAPPER(malloc, , allocates(result, a, false))
+WRAPPER(calloc, , allocates(result, (a * b), true))
+WRAPPER(aligned_alloc, , allocates(result, b, false))
+WRAPPER(posix_memalign, , if (!(int)result) allocates(*(long *)a, c, false))
+RELEASER(realloc, if (release_variable(a)) a = 0, frees(a, allocated_size(a)), allocates(result, b, true))
 RELEASER(free, if (release_variable(a)) return 0, frees(a, allocated_size(a)), )
 WRAPPER(munmap, frees(a, b), )
 

@@ -31,8 +31,8 @@ long check_excuse(long address) {
     return address;
 }
 
-void check_unwritten_copy(long address, long size) { copy_unwritten(kernel, (Range){address, size}); }
-void check_unwritten_use(void) { use_unwritten(kernel); }
+void check_bad_copy(long address, long size) { copy_bad_values(kernel, (Range){address, size}); }
+void check_bad_use(long values) { use_bad_values(kernel, values); }
 
 void check_outside(long key, long count, ...) {
     long subscripts[MOST_SUBSCRIPTS];

@@ -1,6 +1,9 @@
 #include "checks/hooks/root.h"
 
+#include <limits.h>
+
 #include "checks/checkers/lifetimes.h"
+#include "checks/effects/fresh_memory.h"
 
 HookRoot hook_root;
 
@@ -65,34 +68,30 @@ void code_copies(Address start, Range source, Address caller) {
 }
 
 static void excuse_all(Shadow *shadow, Range range) {
+    forget_fresh_blocks(shadow, range);
     for (Address at = range.start; (at = find_host_mark(&shadow->host, rest_of(range, at), SUSPECT)) < end_of(range);)
         excuse(shadow, (Range){at, within_line(at, end_of(range) - at)});
 }
 
 void code_may_write(Range range, UNUSED Address caller) {
-    if (meets_mark(range, SUSPECT)) UNDER_LOCK(excuse_all(&hook_root.checks.shadow, range));
+    if (meets_mark(range, SUSPECT) || meets_mark(range, CLEAN)) UNDER_LOCK(excuse_all(&hook_root.checks.shadow, range));
 }
 
-/* The bad values that a thread has loaded into registers, and is about to store. The last are a call's arguments. */
+/* The bad values that a thread has loaded into registers, and is about to store. */
 static THREAD_LOCAL Carried *channels;
 
 static void carry(HostAccess access, const Actor *actor, Range range) {
-    if (!channels) channels = allocate((COPY_CHANNELS + 1) * sizeof *channels);
+    if (!channels) channels = allocate(COPY_CHANNELS * sizeof *channels);
     Checks *checks = &hook_root.checks;
-    Carried *channel = &channels[access.is_argument ? COPY_CHANNELS : access.channel];
+    Carried *channel = &channels[access.channel];
     *copies_under_way() -= !!channel->count;
     if (access.computes && access.loads) {
         host_loads_operand(checks, actor, range, channel);
     } else if (access.computes) {
         host_stores_result(checks, range, channel);
     } else if (access.loads) {
-        long earlier = access.is_argument ? channel->count : (channel->count = 0);
+        channel->count = 0;
         host_loads_for_copy(checks, actor, range, channel);
-        for (long at = earlier; access.is_argument && at < channel->count; at++)
-            channel->items[at].offset += access.channel * sizeof(long);
-    } else if (access.is_argument) {
-        write_bytes(actor, range);
-        host_receives_argument(checks, range, channel, access.is_last);
     } else {
         store_copy(actor, range, channel);
         if (access.is_last) channel->count = 0;
@@ -104,9 +103,14 @@ static void make_access(Range range, HostAccess access, Address caller) {
     Checks *checks = &hook_root.checks;
     Bits unused = access.bit_count ? ~(low_bits(access.bit_count) << access.first_bit) : 0;
     const Actor actor = {HOST_CODE, caller, .unused_bits = unused};
-    if (access.loads && !access.copies) host_reads(checks, &actor, range);
-    if (access.stores && !access.copies) write_bytes(&actor, range);
-    if (access.copies) carry(access, &actor, range);
+    if (access.copies && !access.is_argument) {
+        carry(access, &actor, range);
+    } else {
+        if (access.loads) host_loads_to_register(checks, &actor, range, access);
+        if (access.stores) write_bytes(&actor, range);
+        if (access.stores && access.is_argument) host_receives(checks, range, access.is_last);
+    }
+    if (!--checks->shadow.copies.patience) give_up_passed(checks);
     lower_alerts(&checks->shadow.host, range.start, access.stores ? STORE_ALERTS : LOAD_ALERTS);
 }
 
@@ -115,8 +119,25 @@ void code_accesses(Address host, HostAccess access, Address caller) {
     if (is_checked(range)) UNDER_LOCK(make_access(range, access, caller));
 }
 
-void code_allocates(Range range, Address caller) {
+/* Watching a block costs more than allocating it, so each place has only its first few watched. */
+static bool is_worth_watching(Range range, Address caller) {
+    enum { SMALLEST = 32 };
+    static unsigned char counts[PAGE_BYTES];
+    unsigned char *count = &counts[caller % PAGE_BYTES];
+    if (range.size < SMALLEST || *count == UCHAR_MAX) return false;
+    ++*count;
+    return true;
+}
+
+void code_allocates(Range range, bool is_written, Address caller) {
     add_heap_block(&hook_root.checks.shadow.heap, (HeapBlock){range, caller});
+    if (!is_written && hook_root.sees_all_code && is_checked(range) && is_worth_watching(range, caller))
+        UNDER_LOCK(add_fresh_block(&hook_root.checks.shadow, range));
+}
+
+void code_loads_library(void) {
+    hook_root.sees_all_code = false;
+    if (is_checked((Range){0})) UNDER_LOCK(forget_fresh_blocks(&hook_root.checks.shadow, (Range){0, SIZE_MAX}));
 }
 
 /* A mirror has marks at both of its ends, and so leaves. */

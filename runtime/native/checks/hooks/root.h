@@ -1,11 +1,12 @@
 /* The one object that the hooks start from, since the code that calls them has none to pass. */
 #pragma once
-#include "checks/effects/host_loads.h"
+#include "checks/effects/host_arguments.h"
 #include "checks/kernels/accesses.h"
 
 typedef struct {
     Bits *const *leaves; /* of the host's marks; null while host code is not checked */
     Address fortran_main;
+    bool sees_all_code; /* so that no library can have stored unseen */
     Checks checks;
     KernelChecks kernel;
     StoreStreams streams;
@@ -24,7 +25,8 @@ void code_copies(Address target, Range source, Address caller);
 void code_accesses(Address host, HostAccess access, Address caller);
 /* The host's bytes there are taken to be good, though nobody knows whether they were written. */
 void code_may_write(Range range, Address caller);
-void code_allocates(Range range, Address caller);
+void code_allocates(Range range, bool is_written, Address caller);
+void code_loads_library(void);
 void code_frees(Range range, Address caller);
 void code_returns(Address frame, Address caller); /* `frame` is where its return address lies */
 bool meets_mark(Range range, Plane plane);

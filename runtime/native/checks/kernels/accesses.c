@@ -29,7 +29,10 @@ static void follow_marks(KernelChecks *kernel, Key key, Block *block, Range rang
     if (check_clock.bit_field == (unsigned long)key.word) actor.unused_bits = ~check_clock.bits;
     if (key.copied && block->kind == DEVICE_BLOCK && is_unwritten_load(block, range)) {
         save_access(&kernel->unwritten_load, key, block, range.start, subscripts);
-        check_clock.copies_unwritten = true;
+        check_clock.bad_values |= UNWRITTEN_VALUE;
+    } else if (key.moved && block->kind == DEVICE_BLOCK) {
+        if (load_stale_copy(kernel->checks, &actor, block, range, &kernel->stale_load))
+            check_clock.bad_values |= STALE_VALUE;
     } else if (key.reads) {
         device_reads(kernel->checks, &actor, block, range);
     }
@@ -84,23 +87,39 @@ void excuse_block(KernelChecks *kernel, Address address) {
         if (plane != CLEAN) clear_bits(plane_of(block, plane), 0, block->node.range.size);
 }
 
-void use_unwritten(KernelChecks *kernel) {
+void use_bad_values(KernelChecks *kernel, long values) {
     const SavedAccess *load = &kernel->unwritten_load;
     const Actor actor = actor_at(load->key, load->subscripts);
-    report_unwritten_load(kernel->checks, &actor, load->block, load->address);
+    if (values & UNWRITTEN_VALUE) report_unwritten_load(kernel->checks, &actor, load->block, load->address);
+    if (values & STALE_VALUE) report_deferred(kernel->checks, kernel->stale_load.fault, 0, true);
 }
 
-void copy_unwritten(KernelChecks *kernel, Range target) {
+/* Such a load would not notice marks that came after its sweep. */
+static bool has_trusted_load(const Points *points, const Block *block, Range range) {
+    EACH (number, points->warm) {
+        const Point *point = &points->table[*number];
+        if (point->block == block && overlap(point->trusted_loads, range).size) return true;
+    }
+    return false;
+}
+
+void copy_bad_values(KernelChecks *kernel, Range target) {
     const SavedAccess *load = &kernel->unwritten_load;
     const Actor actor = actor_at(load->key, load->subscripts);
     Block *block = block_at(&kernel->checks->shadow, target.start);
-    const Mirror *receiver = block ? mirror_at(block, target.start) : NULL;
-    check_clock.copies_unwritten = false;
-    if (!receiver) return use_unwritten(kernel);
-    mark_bad(block, overlap(target, block->node.range), UNWRITTEN);
+    Mirror *receiver = block ? mirror_at(block, target.start) : NULL;
+    long values = check_clock.bad_values;
+    check_clock.bad_values = 0;
+    if (!receiver || (values & STALE_VALUE && has_trusted_load(&kernel->points, block, target)))
+        return use_bad_values(kernel, values);
+    if (values & STALE_VALUE) {
+        store_stale_copy(&kernel->stale_load, receiver, target);
+    } else {
+        mark_bad(block, overlap(target, block->node.range), UNWRITTEN);
+        note_unwritten_copy(kernel->checks, &actor, load->block, load->address, receiver);
+    }
     if (block->spoilt_in != kernel->points.launch) cool_points_on(&kernel->points, block);
     block->spoilt_in = kernel->points.launch;
-    note_unwritten_copy(kernel->checks, &actor, load->block, load->address, receiver);
 }
 
 void access_outside(KernelChecks *kernel, Key key, const long *subscripts, Limit limit) {

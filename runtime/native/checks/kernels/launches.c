@@ -18,7 +18,7 @@ void open_kernel_checks(KernelChecks *kernel, Checks *checks) {
 void abandon_launch(KernelChecks *kernel) {
     if (!kernel->launch) return;
     settle_doubtful_store(&kernel->races);
-    check_clock.copies_unwritten = false;
+    check_clock.bad_values = 0;
     forget_origins(&kernel->origins);
     forget_points(&kernel->points);
     kernel->launch = NULL;

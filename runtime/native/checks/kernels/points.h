@@ -9,7 +9,8 @@ typedef struct {
     Address base;
     Key key;
     bool is_warm;
-    Block *own; /* for a point that declares a private variable */
+    Range trusted_loads; /* that its latest sweep vouched for */
+    Block *own;          /* for a point that declares a private variable */
 } Point;
 
 typedef struct {

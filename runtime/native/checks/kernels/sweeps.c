@@ -195,6 +195,14 @@ static bool hides_marks(const Sweeps *sweeps, const Sweep *sweep) {
     return false;
 }
 
+static bool may_copy_bad_values(const Sweeps *sweeps) {
+    EACH (sweep, sweeps->nest)
+        if (!sweep->is_sound && sweep->key.copied && sweep->block &&
+            has_mark(sweep->block, overlap(sweep->hull, sweep->block->node.range), SUSPECT))
+            return true;
+    return false;
+}
+
 static void apply(Checks *checks, const Sweep *sweep) {
     if (sweep->key.writes && !holds_throughout(checks, sweep, is_already_written)) every_run(checks, sweep, write_run);
     if (leaves_footprint(checks, sweep)) every_run(checks, sweep, leave_run);
@@ -211,12 +219,15 @@ void end_sweeps(Sweeps *sweeps) {
             sweep->block->independent_in = points->launch;
     }
     EACH (sweep, sweeps->nest) sweep->is_sound = passes(points, sweep);
+    if (may_copy_bad_values(sweeps))
+        EACH (sweep, sweeps->nest) sweep->is_sound &= !sweep->shape.read_back;
     EACH (sweep, sweeps->nest) {
         if (!sweep->is_sound || (sweep->block && sweep->key.writes && hides_marks(sweeps, sweep))) continue;
         if (sweep->block && sweep->shape.certain) apply(points->checks, sweep);
         Point *point = &points->table[sweep->key.number];
         point->block = sweep->block;
         point->key = sweep->key;
+        point->trusted_loads = sweep->key.reads || sweep->shape.read_back ? sweep->hull : (Range){0};
         point->span = 0;
         check_windows[sweep->key.number] = (Window){.is_trusted = true};
     }

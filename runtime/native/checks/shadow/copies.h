@@ -1,6 +1,7 @@
 /* Host bytes that are copies of bad ones. They are marked as LOST, and the fault waits here for their use. */
 #pragma once
 #include "base/hash_table.h"
+#include "base/memory.h"
 #include "checks/shadow/host_marks.h"
 #include "declarations.h"
 
@@ -17,7 +18,9 @@ typedef struct {
     const PlacePlan *place;
     HostFault *fact;
     size_t element_size; /* if the bytes are unwritten ones, of which padding may be */
+    size_t record_size;  /* if they are a part of a record, of which another part is sound */
     bool is_computed;    /* they have gone through arithmetic */
+    bool is_kernels;     /* a kernel made the load, and the fact is no HostFault */
 } DeferredFault;
 
 static inline bool may_be_padding(const DeferredFault *fault) { return fault->element_size && !fault->is_computed; }
@@ -31,8 +34,24 @@ typedef struct CopiedBytes {
     struct CopiedBytes *next;
 } CopiedBytes;
 
+/* The bad bytes among those that a copy has loaded. */
+typedef struct {
+    size_t offset; /* from the start of the load */
+    CopiedBytes copy;
+} CarriedPart;
+typedef VECTOR(CarriedPart) Carried;
+
+/* Bad bytes of an argument or a result, until they are stored again. They are recognised by their values. */
+typedef struct {
+    CarriedPart part;
+    size_t record_size; /* 0 unless they go along with sound parts of a record */
+    char record[LARGEST_IN_REGISTERS];
+} Passed;
+
 typedef struct {
     HashTable lines;
+    VECTOR(Passed) passed;
+    long patience; /* the copies that may yet be made before those are given up */
 } Copies;
 
 /* Returns false if there are too many already. */

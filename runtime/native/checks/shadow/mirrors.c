@@ -71,3 +71,12 @@ Mirror *present_mirror_at(const Shadow *shadow, Address host) {
     }
     return found;
 }
+
+/* Stores must stay watched where another mirror or a queued transfer cares about them. */
+void stop_watching_stores(Shadow *shadow, Range range) {
+    if (has_queued_transfers(shadow)) return;
+    if (shadow->copies.lines.used && find_host_mark(&shadow->host, range, LOST) < end_of(range)) return;
+    EACH (table, shadow->tables)
+        if (find_range(table, range)) return;
+    unmark_host(&shadow->host, range, CLEAN);
+}

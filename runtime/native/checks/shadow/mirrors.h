@@ -31,7 +31,13 @@ typedef struct {
     long launches;
     bool may_differ;      /* the device was given bytes that are not the host's, and no mark says which */
     bool doubts_download; /* one replaced changes of the host's, and the host has not read it yet */
+    bool is_fresh;        /* nothing had been stored in the host's memory when it was mapped */
+    bool was_sent_fresh;  /* and that was copied in */
     bool awaits_read;     /* its host bytes are suspect only to learn whether they are read */
+
+    /* A kernel has only copied stale values here, which are marked as LOST. This is the fault that they stand for. */
+    DeferredFault *stale_source;
+    bool has_fetched_stale;
 
     /* What it remembers of a block that is gone: the last store, and whether a later kernel read the results. */
     KernelStore writer;
@@ -47,6 +53,7 @@ typedef struct {
     HostMarks host;
     Copies copies;
     Heap heap;
+    RangeTree fresh_blocks;
     Footprints host_footprints; /* of queued transfers */
     RangeTree blocks;           /* all but the private ones */
     VECTOR(RangeTree) tables;   /* of Mirror, by `host` */
@@ -63,6 +70,7 @@ Mirror *new_mirror(Range host, size_t element_size, MappingHistory *history);
 void give_copy(Shadow *shadow, Mirror *mirror, Block *block, Address address, long device);
 void file_as_removed(Shadow *shadow, Mirror *mirror);
 void drop_mirror(Shadow *shadow, Mirror *mirror);
+void stop_watching_stores(Shadow *shadow, Range range);
 
 static inline Block *block_at(const Shadow *shadow, Address address) {
     return FIND(Block, node, &shadow->blocks, ((Range){address, 1}));

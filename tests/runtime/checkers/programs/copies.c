@@ -156,6 +156,33 @@ APART void cell_by_cell(void) {
     }
 }
 
+APART void passed_on_by_kernels(double *a, double *b) {
+    static Particle p[N], q[N];
+    double sum = 0;
+    memset(a, 0, N * sizeof *a);
+#pragma acc data copyin(a[0:N], p) create(b[0:N], q)
+    {
+        a[0] = a[N - 1] = p[2].x = 1;
+#pragma acc parallel loop
+        for (int i = 0; i < N; i++) {
+            double value = a[i];
+            b[i] = i ? value : 0;
+            q[i] = p[i];
+        }
+#pragma acc parallel loop reduction(+ : sum)
+        for (int i = 0; i < N - 1; i++) sum += b[i] + q[i].mass;
+#pragma acc parallel loop reduction(+ : sum)
+        for (int i = 0; i < N; i++) {
+            b[i] = a[i]; // expect: stale-device-read a a[0]
+            sum += b[i];
+        }
+#pragma acc parallel loop
+        for (int i = 0; i < N; i++) b[i] = a[i]; // expect: stale-device-read a a[0]
+#pragma acc update self(b[0:N])
+    }
+    use(2 * b[0]);
+}
+
 APART void flexible(void) {
     struct { long count; double values[]; } *list = calloc(1, sizeof *list + N * sizeof(double));
     list->count = N;
@@ -203,5 +230,6 @@ int main(int argc, char **argv) {
     worked_on(room[0], room[1], room[2]);
     stored_and_used(room[0]);
     sent_on(room[3], room[4]);
+    passed_on_by_kernels(room[0], room[1]);
     guarded(7 + argc);
 }

@@ -1,0 +1,75 @@
+#include "checks/effects/host_arguments.h"
+
+enum { MOST_PASSED = 32, PATIENCE = 256 };
+
+static void give_up(Checks *checks, const Passed *passed) {
+    const CopiedBytes *copy = &passed->part.copy;
+    size_t element_size = copy->fault->element_size;
+    bool is_spare = may_be_padding(copy->fault) && (passed->record_size || element_size > sizeof(long));
+    if (!is_spare) report_deferred(checks, copy->fault, copy->source + first_bit(copy->bytes), !passed->record_size);
+}
+
+void give_up_passed(Checks *checks) {
+    Copies *copies = &checks->shadow.copies;
+    EACH (passed, copies->passed) give_up(checks, passed);
+    *copies_under_way() -= copies->passed.count;
+    copies->passed.count = 0;
+}
+
+static void pass(Checks *checks, const Passed *passed) {
+    Copies *copies = &checks->shadow.copies;
+    if (copies->passed.count == MOST_PASSED) give_up_passed(checks);
+    APPEND(copies->passed, *passed);
+    ++*copies_under_way();
+    copies->patience = PATIENCE;
+}
+
+void host_loads_to_register(Checks *checks, const Actor *actor, Range range, HostAccess access) {
+    Carried carried = {0};
+    host_loads_word(checks, actor, range, access.record_size, access.is_argument, &carried);
+    size_t offset = access.channel * RECORD_UNIT;
+    size_t size = access.record_size ? access.record_size * RECORD_UNIT : range.size;
+    EACH (part, carried) {
+        Passed passed = {{offset + part->offset, part->copy}};
+        size_t record_size = part->copy.fault->record_size;
+        if (record_size && (access.record_size || record_size == size)) passed.record_size = size;
+        if (passed.record_size > LARGEST_IN_REGISTERS) {
+            give_up(checks, &passed);
+            continue;
+        }
+        memcpy(passed.record, (char *)range.start - offset, passed.record_size);
+        pass(checks, &passed);
+    }
+    release(carried.items);
+}
+
+/* The upper half of each word may be padding, which is not passed. */
+static bool has_arrived(const Passed *passed, Range variable) {
+    const Bits lower_halves = 0x0F0F;
+    const CarriedPart *part = &passed->part;
+    const char *bytes = (const char *)variable.start;
+    size_t size = part->offset < variable.size ? variable.size - part->offset : 0;
+    if (part->copy.bytes & (~low_bits(size) | differing_bytes(part->copy.values, bytes + part->offset, size)))
+        return false;
+    return !passed->record_size || (passed->record_size == variable.size &&
+                                    !(differing_bytes(passed->record, bytes, variable.size) & lower_halves));
+}
+
+void host_receives(Checks *checks, Range variable, bool is_last) {
+    Copies *copies = &checks->shadow.copies;
+    long kept = 0;
+    Bits taken = 0; /* two arguments may be alike */
+    EACH (passed, copies->passed) {
+        Bits bytes = passed->part.copy.bytes << passed->part.offset;
+        if (!(bytes & taken) && has_arrived(passed, variable)) {
+            host_stores_copy(checks, variable, &(Carried){&passed->part, 1});
+            taken |= bytes;
+        } else if (is_last && !passed->record_size) {
+            give_up(checks, passed);
+        } else {
+            copies->passed.items[kept++] = *passed;
+        }
+    }
+    *copies_under_way() -= copies->passed.count - kept;
+    copies->passed.count = kept;
+}
