@@ -42,6 +42,7 @@ class Kernel:
     guard: Formula = 1
     repetitions: tuple[Repetition, ...] = ()
     resident_lanes: int = 0  # that must fit one of a GPU's multiprocessors, at the cost of registers
+    in_stretches: bool = False  # on a GPU, each gang takes one stretch of a loop, as it does for a reduction
     cached: frozenset[str] = frozenset()  # the names in its `cache` directives
     lost_writes: tuple[str, ...] = ()  # the names of its site's, or nothing where one is not conditional
     bare: "Kernel | None" = None  # a checked kernel's version without checks, which takes the same arguments

@@ -150,6 +150,29 @@ def _product(p: Shapes) -> Lines:
     return p.parallel(f"collapse(2) private({total})", p.loops([i, j], body))
 
 
+def _own_block(p: Shapes) -> Lines:
+    """A gang's block in shared memory, unless it is written, or its size or a read of it is in doubt."""
+    source, sums, (e, j, i, k) = p.array(3), p.array(3), p.indices(4)
+    total, side = p.names.scalar("t", p.type).text, str(min(p.axes[0].extent, 6))
+
+    def over(index: str, body: Lines) -> Lines:
+        count, step = "n0" if p.maybe(0.05) else side, p.random.choice((*[1] * 12, -1, 2))
+        return p.dialect.loop(Range(index, count, step), body)
+
+    def plane(clauses: str, body: Lines) -> Lines:
+        return p.dialect.directive(f"loop vector collapse(2) {clauses}") + over(j, over(i, body))
+
+    places = p.random.choices(((e, j, k), (e, k, i), (e, j, i), (e, k, k), (k, j, e)), (6, 6, 1, 1, 1), k=2)
+    step = p.add(total, " * ".join(p.small(p.at(source, *place)) for place in places))
+    step = p.dialect.branch(f"{i} > 1", step, []) if p.maybe(0.1) else step
+    summing = p.set(total, "0") + p.dialect.directive("loop seq") + over(k, step)
+    work = plane(f"private({total})", summing + p.add(p.at(sums, e, j, i), total))
+    if all(place[0] == e for place in places) and p.maybe():
+        target = p.alias(source) if source.storage is Storage.POINTER else source
+        work = plane("", p.add(p.at(target, e, j, i), "1")) + work
+    return p.parallel("gang", p.loops([e], work))
+
+
 def _transposed_tile(p: Shapes) -> Lines:
     source, target, (i, j) = p.array(2), p.array(2), p.indices(2)
     turned, straight = p.at(source, j, i), p.at(target, i, j)
@@ -240,7 +263,8 @@ def _total_used(p: Shapes) -> Lines:
 
 
 _SHAPES: tuple[tuple[Callable[[Shapes], Lines], int], ...] = (
-    *((partial(_stencil, rank=rank), rank) for rank in (1, 2, 2, 3)),
+    *((partial(_stencil, rank=rank), rank) for rank in (1, 2, 2, 3, 3)),
+    (_own_block, 3),
     *((partial(_neighbouring_nests, rank=rank), rank) for rank in (1, 2)),
     *(
         (shape, 2)

@@ -32,14 +32,20 @@ class _Share:
 
 class CudaStatements(Statements):
     def __init__(
-        self, unit: UnitText, result: Type, body: Body, *, in_blocks: bool = False, lanes: str | None = None
+        self,
+        unit: UnitText,
+        result: Type,
+        body: Body,
+        *,
+        in_stretches: bool = False,
+        lanes: str | None = None,
     ) -> None:
-        """`in_blocks` gives each gang one stretch of a loop, where it would otherwise take turns.
+        """`in_stretches` gives each gang one stretch of a loop, where it would otherwise take turns.
 
         `lanes` is the size of a block that is known to have one worker.
         """
         super().__init__(unit, result)
-        self._in_blocks = in_blocks
+        self._in_stretches = in_stretches
         self._lanes = lanes
         self._quoted: set[tuple[str, int]] = set()
         self.usage = Usage(body)
@@ -116,7 +122,7 @@ class CudaStatements(Statements):
         return _Share(f"(long){gang} * {count} + {mine}", f"(long){gangs} * {count}")
 
     def _takes_turns(self, loop: ParallelLoop) -> bool:
-        return Level.GANG not in loop.levels or (loop.chunk is None and not self._in_blocks)
+        return Level.GANG not in loop.levels or (loop.chunk is None and not self._in_stretches)
 
     def _plain_head(self, loop: ParallelLoop) -> list[str] | None:
         """Counts in the user's own index. One of 32 bits is widened, lest the last stride overflow."""
@@ -166,7 +172,7 @@ class CudaStatements(Statements):
         counter = "int" if is_small and Level.GANG not in loop.levels else "long"
         trips = [str(count) if is_small else text for count, text in zip(counts, trips, strict=True)]
         total = " * ".join(trips)
-        share = self._in_turns(loop) if self._takes_turns(loop) else self._in_stretches(loop, total, lines)
+        share = self._in_turns(loop) if self._takes_turns(loop) else self._stretch(loop, total, lines)
         at = self.names.of(("at", id(loop)), "at")
         rounds = self._rounds(loop, prod(count or 0 for count in counts))
         if rounds:
@@ -198,7 +204,7 @@ class CudaStatements(Statements):
         is_short = sum(1 for _ in walk(loop.body)) <= _MOST_NODES_TO_UNROLL
         return rounds if 1 < rounds <= _MOST_ROUNDS and not rest and is_short else 0
 
-    def _in_stretches(self, loop: ParallelLoop, total: str, lines: list[str]) -> _Share:
+    def _stretch(self, loop: ParallelLoop, total: str, lines: list[str]) -> _Share:
         mine, count = self._seats(loop)
         gang, gangs = (f"{name}.{'xyz'[loop.gang_dimension - 1]}" for name in ("blockIdx", "gridDim"))
         size, first = self.names.fresh("stretch"), self.names.fresh("first")

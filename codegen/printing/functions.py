@@ -135,7 +135,8 @@ class Functions:
     def _on_gpu(self, kernel: Kernel, name: str, *, reduces: bool) -> Function:
         geometry, lanes = kernel.geometry, _fixed_lanes(kernel.geometry)
         size = str(lanes or "blockDim.x") if geometry.workers == 1 else None
-        statements = CudaStatements(self.unit, VOID, kernel.body, in_blocks=reduces, lanes=size)
+        in_stretches = reduces or kernel.in_stretches
+        statements = CudaStatements(self.unit, VOID, kernel.body, in_stretches=in_stretches, lanes=size)
         parameters, arrays = parameters_of(kernel, statements)
         origin, lines = _origin(kernel, statements), "\n".join(statements.body(kernel.body)).split("\n")
         return Function(

@@ -16,11 +16,12 @@ from ...model.ir.types import (
     is_scalar,
     size_of,
 )
-from ..build import arithmetic, integer_value, number, temporary
+from ..build import arithmetic, integer_value, keeps_value, number, temporary
 from .literals import literal
 from .places import accessible, needs_proxy, scaled
 from .printer import ARGUMENT, POSTFIX, PRECEDENCE, PREFIX, Printed, Printer, bound
 
+_UNSIGNED = Integer(4, signed=False)
 _SHORT_CIRCUITS = ("&&", "||")
 _TRUTH_VALUED = frozenset({*_SHORT_CIRCUITS, "==", "!=", "<", "<=", ">", ">="})
 
@@ -33,6 +34,8 @@ def conversion(printer: Printer, expression: Expression, type: Type) -> Printed:
             return literal(Constant(value, type), printer.types)
     match type, expression:
         case Pointer(), Convert(operand, Pointer()) if isinstance(operand.type, Pointer):
+            return conversion(printer, operand, type)
+        case Integer(), Convert(operand, Integer()) if operand.type == type and keeps_value(type, source):
             return conversion(printer, operand, type)
     if isinstance(type, Logical) and not isinstance(source, Logical) and not _is_truth_value(expression):
         text = f"!!{printer.text(expression, POSTFIX)}"
@@ -107,7 +110,7 @@ def _with_one_shift(printer: Printer, operation: Binary) -> Expression | None:
 
 
 def _operands(printer: Printer, symbol: str, left: Expression, right: Expression) -> tuple[str, str]:
-    """Beside a `long`, an `int` needs no cast and a constant no suffix."""
+    """Beside a `long` or an `unsigned`, an `int` needs no cast, and beside a `long` no suffix."""
     level = PRECEDENCE[symbol]
     first, second = None, None
     if left.type == right.type == LONG and symbol not in ("<<", ">>") and not _is_truth_value(left):
@@ -115,6 +118,9 @@ def _operands(printer: Printer, symbol: str, left: Expression, right: Expression
             first = printer.assigned(left, LONG, level)
         else:
             second = printer.assigned(right, LONG, level + 1)
+    elif symbol in "*/%" and isinstance(left, Name | Binary) and isinstance(right, Convert):
+        is_implied = (left.type, right.type, right.operand.type) == (_UNSIGNED, _UNSIGNED, INT)
+        second = printer.as_type(right.operand, INT, level + 1) if is_implied else None
     return first or printer.text(left, level), second or printer.text(right, level + 1)
 
 

@@ -33,7 +33,8 @@ def collect_atomic_totals(kernel: Kernel, device: Device, summaries: Summaries) 
             continue
         if not _may_be_seen_early(pointer, kernel, summaries):
             geometry = replace(kernel.geometry, most_gangs=min(kernel.geometry.most_gangs, _MOST_GANGS))
-            kernel = replace(kernel, body=_collected(kernel, pointer, device), geometry=geometry)
+            body = _collected(kernel, pointer, device)
+            kernel = replace(kernel, body=body, geometry=geometry, in_stretches=True)
     return kernel
 
 

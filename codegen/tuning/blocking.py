@@ -62,5 +62,5 @@ def _with_one_lane_each(nest: InnerReduction) -> ParallelLoop:
     steps = substitute(
         inner.body, {Name(reduction.partial): reduction.target for reduction in inner.reductions}
     )
-    body = (*nest.before, *in_order(axis, number(0), 1, steps, inner.span), *nest.after)
+    body = (*nest.before, *in_order(axis, number(0), axis.trips, 1, steps, inner.span), *nest.after)
     return replace(nest.outer, levels=_GANG_AND_VECTOR, body=body)

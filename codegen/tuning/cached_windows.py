@@ -2,48 +2,49 @@
 
 It applies to an array that the loop only reads, at constant distances from the loop's indices. The window
 comes from the reads that every iteration makes, not from the directive's bounds, so it is always there.
-A launch in which the array overlaps one that is written gets a build that reads the array itself.
 """
 
 from collections.abc import Iterable
 from dataclasses import replace
 from math import prod
-from typing import Any
 
 from ...model.directives.words import Level
 from ...model.frozen import frozen
 from ...model.ir.expressions import (
-    AddressOf,
-    Conditional,
-    Dereference,
     Element,
     Expression,
-    Intrinsic,
     Name,
     Variable,
 )
-from ...model.ir.statements import Axis, Body, Declare, If, Loop, ParallelLoop
-from ...model.ir.traversal import map_children, walk
-from ...model.ir.types import BOOL, LONG, Array, Dimension, is_scalar, size_of
+from ...model.ir.statements import Axis, Body, Declare, If, ParallelLoop
+from ...model.ir.traversal import walk
+from ...model.ir.types import LONG, Array, Dimension, is_scalar, size_of
 from ...model.ir.unit import Routine
 from ..analysis.accesses import Access, Accesses, Summaries
 from ..analysis.jumps import Jump
-from ..analysis.locations import Index, Location
+from ..analysis.locations import Location
 from ..analysis.polynomials import Polynomial
 from ..build import all_of, arithmetic, assign, integer_value, number, product, temporary, test
 from ..data.formulas import kernel_formulas
 from ..kernel import Kernel
-from ..scheduling.nests import trip_count
 from ..scheduling.tiling import tiled
 from .assumptions import with_assumptions
 from .nests import only_nest, with_nest
 from .strides import Strides
+from .windows import (
+    Reach,
+    always_happens,
+    base_of,
+    holds,
+    is_plain,
+    location_of,
+    reading_cells,
+    subscripts_of,
+    with_subscripts,
+)
 
 _TILES = {1: (1024,), 2: (32, 32)}  # by the number of loops, innermost first
 _MOST_BYTES = 16 * 1024  # for one kernel
-_ARE_APART = Intrinsic("are_apart", (), BOOL)
-
-Reach = tuple[tuple[int, int], ...]  # the least and greatest distance from each index, innermost first
 
 
 @frozen
@@ -100,39 +101,21 @@ def _can_be_tiled(loop: ParallelLoop) -> bool:
 
 def _window_of(root: Variable, loop: ParallelLoop, accesses: Accesses) -> _Window | None:
     uses = [a for a in accesses.of(loop.body) if a.location.root is root and not a.location.is_direct]
-    if any(use.writes or use.atomic for use in uses) or not all(map(_is_plain, uses)):
+    if any(use.writes or use.atomic for use in uses) or not all(map(is_plain, uses)):
         return None
     strides = Strides(loop, accesses)
     reaches = [(use, _reach(use, loop, strides)) for use in uses if not use.in_callee]
-    sure = [(use.location, reach) for use, reach in reaches if reach and _always_happens(use)]
+    sure = [(use.location, reach) for use, reach in reaches if reach and always_happens(use)]
     if not sure:
         return None
     places, found = zip(*sure, strict=True)
     elements = (node for node in walk(loop.body) if isinstance(node, Element) and is_scalar(node.type))
-    example = next((e for e in elements if _location_of(e, accesses) in places and _base_of(e) is root), None)
+    example = next((e for e in elements if location_of(e, accesses) in places and base_of(e) is root), None)
     if example is None:
         return None
     hull = tuple((min(r[0] for r in ends), max(r[1] for r in ends)) for ends in zip(*found, strict=True))
-    outside = {use.location for use, reach in reaches if not reach or not _holds(hull, reach)}
+    outside = {use.location for use, reach in reaches if not reach or not holds(hull, reach)}
     return _Window(example, hull, frozenset({use.location for use, _ in reaches} - outside))
-
-
-def _is_plain(use: Access) -> bool:
-    """An element of an array whose rows lie in one block."""
-    steps = use.location.steps
-    return all(isinstance(step, Index) for step in steps) and not any(
-        isinstance(step, Index) and step.indirect for step in steps[1:]
-    )
-
-
-def _always_happens(use: Access) -> bool:
-    return all(isinstance(part, Loop) and (integer_value(trip_count(part)) or 0) > 0 for part in use.context)
-
-
-def _holds(hull: Reach, reach: Reach) -> bool:
-    return all(
-        outer[0] <= inner[0] and inner[1] <= outer[1] for outer, inner in zip(hull, reach, strict=True)
-    )
 
 
 def _reach(use: Access, loop: ParallelLoop, strides: Strides) -> Reach | None:
@@ -147,34 +130,10 @@ def _reach(use: Access, loop: ParallelLoop, strides: Strides) -> Reach | None:
         span = strides.algebra.span_of(distance, use.context, {each.index for each in loop.axes})
         if span is None or span.low.constant is None or span.high.constant is None:
             return None
-        if not span.exact and _always_happens(use):
+        if not span.exact and always_happens(use):
             return None
         reach.append((span.low.constant, span.high.constant))
     return tuple(reach)
-
-
-def _location_of(element: Element, accesses: Accesses) -> Location | None:
-    locations = accesses.locate(element)
-    return locations[0] if len(locations) == 1 else None
-
-
-def _base_of(place: Expression) -> Variable | None:
-    while isinstance(place, Element | Dereference):
-        place = place.base if isinstance(place, Element) else place.pointer
-    return place.variable if isinstance(place, Name) else None
-
-
-def _subscripts(place: Expression) -> list[Expression]:
-    """The fastest first."""
-    return [*place.subscripts, *_subscripts(place.base)] if isinstance(place, Element) else []
-
-
-def _with_subscripts(place: Expression, subscripts: list[Expression]) -> Expression:
-    if not isinstance(place, Element) or not subscripts:
-        return place
-    count = len(place.subscripts)
-    own = (*subscripts[:count], *place.subscripts[len(subscripts) :])
-    return Element(_with_subscripts(place.base, subscripts[count:]), own, place.span)
 
 
 def _load(
@@ -187,7 +146,7 @@ def _load(
     )
     is_needed = all_of(test("<", cell, limit) for cell, limit in zip(cells, limits, strict=True))
     subscripts = [arithmetic("+", origin, cell) for origin, cell in zip(origins, cells, strict=True)]
-    copy = assign(Element(Name(table), tuple(cells)), _with_subscripts(window.example, subscripts), loop.span)
+    copy = assign(Element(Name(table), tuple(cells)), with_subscripts(window.example, subscripts), loop.span)
     axes = tuple(
         Axis(cell.variable, number(0), number(1), number(dimension.extent))
         for cell, dimension in zip(cells, table.type.dimensions, strict=True)
@@ -200,14 +159,12 @@ def _load(
 def _reading_from(
     table: Variable, window: _Window, origins: list[Expression], body: Body, accesses: Accesses
 ) -> Body:
-    def visit(node: Any) -> Any:
-        if isinstance(node, AddressOf):
-            return node
-        is_served = isinstance(node, Element) and _location_of(node, accesses) in window.served
-        if not is_served or _base_of(node) is not _base_of(window.example):
-            return map_children(node, visit)
-        pairs = zip(_subscripts(node), origins, strict=False)
-        cell = Element(Name(table), tuple(arithmetic("-", subscript, origin) for subscript, origin in pairs))
-        return Conditional(_ARE_APART, cell, node, node.type)
+    def cell_of(element: Element) -> Element | None:
+        if location_of(element, accesses) not in window.served or base_of(element) is not base_of(
+            window.example
+        ):
+            return None
+        pairs = zip(subscripts_of(element), origins, strict=False)
+        return Element(Name(table), tuple(arithmetic("-", subscript, origin) for subscript, origin in pairs))
 
-    return map_children(body, visit)
+    return reading_cells(body, cell_of)

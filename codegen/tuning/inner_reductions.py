@@ -10,7 +10,7 @@ from ...model.profiles.profile import Profile
 from ...model.span import Span
 from ..analysis.accesses import Accesses, direct_root
 from ..analysis.jumps import leaving_jumps
-from ..build import convert, flatten, temporary
+from ..build import convert, flatten, integer_value, temporary
 from ..kernel import Kernel
 from .nests import only_nest
 
@@ -57,13 +57,14 @@ def inner_reduction_of(kernel: Kernel, profile: Profile) -> InnerReduction | Non
     return nest if is_plain else None
 
 
-def in_order(axis: Axis, first: Expression, stride: int, body: Body, span: Span) -> Body:
-    """Every `stride`-th iteration from trip `first` on, counted in 32 bits if the index is."""
+def in_order(axis: Axis, first: Expression, end: Expression, stride: int, body: Body, span: Span) -> Body:
+    """Every `stride`-th iteration from trip `first` up to `end`, counted in 32 bits if the index is."""
     trip = temporary("trip", INT if axis.index.type == INT else LONG)
-    start, step, trips = (convert(part, trip.type) for part in (axis.start, axis.step, axis.trips))
-    index = Binary("+", start, Binary("*", Name(trip), step, trip.type), trip.type)
+    first, end, start, step = (convert(part, trip.type) for part in (first, end, axis.start, axis.step))
+    distance = Name(trip) if integer_value(step) == 1 else Binary("*", Name(trip), step, trip.type)
+    index = distance if integer_value(start) == 0 else Binary("+", start, distance, trip.type)
     steps = (Declare(axis.index, convert(index, axis.index.type), span), *body)
-    return Declare(trip, None, span), Loop(trip, first, trips, Constant(stride, trip.type), steps, span, "<")
+    return Declare(trip, None, span), Loop(trip, first, end, Constant(stride, trip.type), steps, span, "<")
 
 
 def _sets_only(tree: Tree, variables: set[Variable]) -> bool:

@@ -21,7 +21,6 @@ from ...model.ir.expressions import (
 from ...model.ir.statements import Axis, Declare, If, Loop, ParallelLoop, Statement
 from ...model.ir.traversal import free_variables, walk
 from ...model.ir.types import INT, Array, Descriptor, Integer, size_of
-from ...model.profiles.profile import Profile
 from ...model.span import Span
 from ..analysis.accesses import Accesses, Summaries
 from ..build import (
@@ -31,12 +30,13 @@ from ..build import (
     integer_value,
     number,
     product,
-    steps_to_cover,
     temporary,
     test,
 )
 from ..data.formulas import kernel_formulas
 from ..kernel import Kernel
+from .carried_loads import carry_loads
+from .gang_counts import with_raised_limit
 from .nests import only_nest, with_nest
 from .strides import Strides
 
@@ -47,7 +47,6 @@ _FEW_ELEMENTS = 12  # a body with more gains nothing in two dimensions
 _CHEAP_INTRINSICS = ("abs", "fabs", "min", "max", "fmin", "fmax")
 _ALL_LANES = 2048  # of a multiprocessor
 _ALIGNMENT = 16  # elements
-_MOST_GANGS = 1 << 24  # a lane with two columns would leave cache lines half written for too long
 _TRIPS_THAT_FILL_A_GPU = 1 << 19
 _MOST_TRIPS = 1 << 30  # of one loop, since the bricks are counted in 32 bits
 _UNSIGNED = Integer(4, signed=False)
@@ -60,21 +59,22 @@ class _Steps:
     span: Span
     statements: list[Statement] = field(default_factory=list)
 
-    def name(self, name: str, value: Expression) -> Name:
-        variable = temporary(name, INT)
-        self.statements.append(Declare(variable, convert(value, INT), self.span))
+    def name(self, name: str, value: Expression, type: Integer = INT) -> Name:
+        variable = temporary(name, type)
+        self.statements.append(Declare(variable, convert(value, type), self.span))
         return Name(variable)
 
 
-def march(kernel: Kernel, profile: Profile, summaries: Summaries) -> Kernel:
+def march(kernel: Kernel, summaries: Summaries) -> Kernel:
     loop, geometry = only_nest(kernel), kernel.geometry
     lanes = geometry.vector_length
     if loop is None or geometry.workers != 1 or not isinstance(lanes, int) or lanes % _WIDTH:
         return kernel
-    if not _is_stencil(loop, Accesses(kernel.body, summaries)):
+    accesses = Accesses(kernel.body, summaries)
+    if not _is_stencil(loop, accesses):
         return kernel
     setup = _Steps(kernel.span)
-    columns = _in_columns(loop, lanes, setup)
+    columns = _in_columns(loop, lanes, setup, accesses)
     marching = with_nest(kernel, *setup.statements, columns)
     trips = kernel_formulas(marching, summaries)(columns.axes[0].trips)
     if any(size_of(axis.index.type) > 4 for axis in loop.axes):
@@ -82,8 +82,8 @@ def march(kernel: Kernel, profile: Profile, summaries: Summaries) -> Kernel:
         marching = with_nest(kernel, If(fits, (*setup.statements, columns), (loop,), loop.span))
     elif len(loop.axes) == 3 and _is_light(loop):
         marching = replace(marching, resident_lanes=_ALL_LANES)
-    is_capped = geometry.most_gangs < profile.most_gangs
-    geometry = replace(geometry, trips=trips, most_gangs=geometry.most_gangs if is_capped else _MOST_GANGS)
+    # A lane with two columns would leave cache lines half written for too long.
+    geometry = with_raised_limit(replace(geometry, trips=trips))
     return kernel if trips is None else replace(marching, geometry=geometry)
 
 
@@ -114,16 +114,6 @@ def _is_light(loop: ParallelLoop) -> bool:
     return is_plain and sum(isinstance(node, Element) for node in nodes) <= _FEW_ELEMENTS
 
 
-def _digits(column: Name, bases: list[Name]) -> list[Expression]:
-    """The fastest first, and last what is left over."""
-    rest: Expression = column
-    digits = []
-    for base in bases:
-        digits.append(convert(Binary("%", rest, convert(base, _UNSIGNED), _UNSIGNED), INT))
-        rest = Binary("/", rest, convert(base, _UNSIGNED), _UNSIGNED)
-    return [*digits, convert(rest, INT)]
-
-
 def _skew(loop: ParallelLoop, is_long: Expression) -> Expression:
     """Lanes left idle at the start of a long row, so that a warp's stores begin where a cache line does."""
     across = loop.axes[-1]
@@ -135,60 +125,84 @@ def _skew(loop: ParallelLoop, is_long: Expression) -> Expression:
     if isinstance(array.type, Descriptor) and isinstance(array, Name):
         lower = Inquiry(array, "lower") if array.variable in free_variables(loop) else lower
     distance = arithmetic("max", arithmetic("-", across.start, lower), 0)
-    return arithmetic("*", is_long, arithmetic("%", distance, _ALIGNMENT))
+    known = integer_value(distance)
+    return _narrow(
+        "*", is_long, arithmetic("%", distance, _ALIGNMENT) if known is None else known % _ALIGNMENT
+    )
 
 
 def _in_bricks(
-    column: Name, rows: Name, row: Name, is_long: Name, lanes: int, setup: _Steps
+    column: Name, rows: Name, row: Name, is_long: Name, lanes: int, setup: _Steps, steps: _Steps
 ) -> tuple[list[Name], list[Expression]]:
     """The bases that number a plane's columns, and a column's layer, row and place in that."""
-    width = setup.name("width", arithmetic("+", row, arithmetic("*", is_long, arithmetic("-", _WIDTH, row))))
-    height = setup.name("height", arithmetic("max", arithmetic("/", lanes, width), 1))
-    across = setup.name("bricks_across", steps_to_cover(row, width))
-    bases = [width, height, across, setup.name("bricks_down", steps_to_cover(rows, height))]
-    x, y, brick_x, brick_y, layer = _digits(column, bases)
-    return bases, [layer, _plus(_times(brick_y, height), y), _plus(_times(brick_x, width), x)]
+    width = setup.name("width", _narrow("+", row, _narrow("*", is_long, _narrow("-", _WIDTH, row))))
+    height = setup.name("height", _narrow("max", _narrow("/", lanes, width), 1))
+    across = setup.name("bricks_across", _pieces(row, width))
+    down = setup.name("bricks_down", _narrow("/", _narrow("-", _narrow("+", rows, height), 1), height))
+    line = steps.name("line", _digit("/", column, width), _UNSIGNED)
+    brick = steps.name("brick", _digit("/", line, height), _UNSIGNED)
+    course = steps.name("brick_row", _digit("/", brick, across), _UNSIGNED)
+    x = _digit("+", _digit("*", _digit("%", brick, across), width), _digit("%", column, width))
+    y = _digit("+", _digit("*", _digit("%", course, down), height), _digit("%", line, height))
+    return [width, height, across, down], [_digit("/", course, down), y, x]
 
 
-def _in_columns(loop: ParallelLoop, lanes: int, setup: _Steps) -> ParallelLoop:
+def _in_columns(loop: ParallelLoop, lanes: int, setup: _Steps, accesses: Accesses) -> ParallelLoop:
     span, names, rank = loop.span, [axis.index.name for axis in loop.axes], len(loop.axes)
     trips = [setup.name(f"{name}_trips", axis.trips) for name, axis in zip(names, loop.axes, strict=True)]
     wanted = arithmetic("/", product(trips), _TRIPS_THAT_FILL_A_GPU)
     depth = setup.name("depth", arithmetic("min", arithmetic("max", wanted, 1), _LONGEST_MARCH[rank]))
-    layers = setup.name("layers", steps_to_cover(trips[0], depth))
+    layers = setup.name("layers", _pieces(trips[0], depth))
     # Short rows are taken whole, so as not to leave lanes idle. Long ones are padded to whole warps.
-    is_long = setup.name("is_long", arithmetic("min", arithmetic("/", trips[-1], 3 * _WIDTH), 1))
-    skew, unit = setup.name("skew", _skew(loop, is_long)), arithmetic("+", arithmetic("*", is_long, 31), 1)
-    padded = arithmetic("*", steps_to_cover(arithmetic("+", trips[-1], skew), unit), unit)
-    row = setup.name("row", arithmetic("max", padded, 1))
-    column, steps = temporary("column", _UNSIGNED), _Steps(span)
+    is_long = setup.name("is_long", _narrow("min", _narrow("/", trips[-1], 3 * _WIDTH), 1))
+    skew = setup.name("skew", _skew(loop, is_long))
+    unit = setup.name("row_unit", _narrow("+", 1, _narrow("*", 31, is_long)))
+    padded = _narrow("*", _pieces(_narrow("+", trips[-1], skew), unit), unit)
+    row = setup.name("row", _narrow("max", padded, 1))
+    column, steps = Name(temporary("column", _UNSIGNED)), _Steps(span)
     if rank == 3:
-        bases, (layer, *place) = _in_bricks(Name(column), trips[1], row, is_long, lanes, setup)
+        bases, (layer, *place) = _in_bricks(column, trips[1], row, is_long, lanes, setup, steps)
     else:
-        bases, (layer, *place) = [row], _digits(Name(column), [row])[::-1]
-    place[-1] = Binary("-", place[-1], skew, INT)
+        bases, layer, place = [row], _digit("/", column, row), [_digit("%", column, row)]
+    place[-1] = _narrow("-", place[-1], skew)
     inner = [steps.name(f"{name}_trip", trip) for name, trip in zip(names[1:], place, strict=True)]
-    first = steps.name("first_plane", _times(layer, depth))
-    end = steps.name("end_plane", arithmetic("min", _plus(first, depth), trips[0]))
+    first = steps.name("first_plane", _narrow("*", layer, depth))
+    end = steps.name("end_plane", _narrow("min", _narrow("+", first, depth), trips[0]))
     plane = temporary("plane", INT)
-    indices = [_index(axis, trip, span) for axis, trip in zip(loop.axes, (Name(plane), *inner), strict=True)]
-    stepping = (indices[0], *loop.body)
-    marching = Loop(plane, first, end, Constant(1, INT), stepping, span, "<", unroll=_UNROLLING[rank])
+    pairs = zip(loop.axes, (Name(plane), *inner), strict=True)
+    indices = [Declare(axis.index, _index(axis, trip), span) for axis, trip in pairs]
+    ahead, step = carry_loads(loop, _index(loop.axes[0], first), accesses) if rank == 3 else ((), loop.body)
+    marching = Loop(
+        plane, first, end, Constant(1, INT), (indices[0], *step), span, "<", unroll=_UNROLLING[rank]
+    )
     below_ends = (test("<", trip, count) for trip, count in zip(inner, trips[1:], strict=True))
     inside = all_of((test(">=", inner[-1], Constant(0, INT)), *below_ends))
-    body = (*steps.statements, If(inside, (*indices[1:], Declare(plane, None, span), marching), (), span))
-    return replace(loop, axes=(Axis(column, number(0), number(1), product([layers, *bases])),), body=body)
+    march = (*indices[1:], *ahead, Declare(plane, None, span), marching)
+    columns = Axis(column.variable, number(0), number(1), product([layers, *bases]))
+    return replace(loop, axes=(columns,), body=(*steps.statements, If(inside, march, (), span)))
 
 
-def _index(axis: Axis, trip: Expression, span: Span) -> Declare:
+def _index(axis: Axis, trip: Expression) -> Expression:
     symbol = "+" if integer_value(axis.step) == 1 else "-"
     type = axis.index.type
-    return Declare(axis.index, Binary(symbol, convert(axis.start, type), convert(trip, type), type), span)
+    return Binary(symbol, convert(axis.start, type), convert(trip, type), type)
 
 
-def _plus(left: Expression, right: Expression) -> Expression:
-    return Binary("+", left, right, INT)
+def _narrow(symbol: str, left: Expression | int, right: Expression | int) -> Expression:
+    """In 32 bits."""
+    one, other = (
+        Constant(side, INT) if isinstance(side, int) else convert(side, INT) for side in (left, right)
+    )
+    return (
+        Intrinsic(symbol, (one, other), INT) if symbol in ("min", "max") else Binary(symbol, one, other, INT)
+    )
 
 
-def _times(left: Expression, right: Expression) -> Expression:
-    return Binary("*", left, right, INT)
+def _pieces(count: Expression, size: Expression) -> Expression:
+    """For a count that is 0 only where the size is 1."""
+    return _narrow("+", _narrow("/", _narrow("-", count, 1), size), 1)
+
+
+def _digit(symbol: str, left: Expression, right: Expression) -> Expression:
+    """On the way from a column's number to its place. Division is quicker without a sign."""
+    return Binary(symbol, left, convert(right, _UNSIGNED), _UNSIGNED)

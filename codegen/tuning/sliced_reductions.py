@@ -37,25 +37,43 @@ def slice_reductions(kernel: Kernel, profile: Profile, summaries: Summaries) -> 
     nest, geometry = inner_reduction_of(kernel, profile), kernel.geometry
     if nest is None or profile.most_lanes < _COLUMNS * _SLICES:
         return kernel
-    if not _suits_columns(nest, Accesses(kernel.body, summaries)):
+    paces = _paces_across(nest, Accesses(kernel.body, summaries))
+    if Pace.FAR in paces:
         return kernel
+    sliced = _sliced(nest, is_interleaved=Pace.ADJACENT in paces)
     trips = geometry.trips and operation("/", operation("+", geometry.trips, _COLUMNS - 1), _COLUMNS)
     geometry = replace(geometry, vector_length=_COLUMNS * _SLICES, trips=trips)
     # With one such gang to a multiprocessor, there are too few warps to hide latency.
-    return replace(with_nest(kernel, _sliced(nest)), geometry=geometry, resident_lanes=2 * _COLUMNS * _SLICES)
+    return replace(with_nest(kernel, sliced), geometry=geometry, resident_lanes=2 * _COLUMNS * _SLICES)
 
 
-def _suits_columns(nest: InnerReduction, accesses: Accesses) -> bool:
-    """Whether adjacent outer iterations read the same elements, or adjacent ones."""
+def _paces_across(nest: InnerReduction, accesses: Accesses) -> set[Pace]:
+    """How far apart the elements lie that adjacent outer iterations read."""
     strides = Strides(nest.outer, accesses)
     axis = nest.inner.axes[0]
     if not all(map(strides.invariance, (axis.start, axis.step, axis.trips))):
-        return False
+        return {Pace.FAR}
     column = nest.outer.axes[-1].index
-    return all(strides.pace(access, column) is not Pace.FAR for access in accesses.of(nest.inner.body))
+    paces = (
+        (strides.pace(use, column), strides.pace(use, axis.index)) for use in accesses.of(nest.inner.body)
+    )
+    # An element that the inner loop does not leave is loaded once.
+    return {across for across, along in paces if across is Pace.FAR or along is not Pace.STILL}
 
 
-def _sliced(nest: InnerReduction) -> ParallelLoop:
+def _in_one_piece(inner: ParallelLoop, slice: Expression) -> Body:
+    """Where a warp's lanes all read one element, its next one is then in the same cache line."""
+    (axis,), span = inner.axes, inner.span
+    size, first, end = (temporary(name, LONG) for name in ("slice_size", "first_trip", "end_trip"))
+    return (
+        Declare(size, steps_to_cover(axis.trips, _SLICES), span),
+        Declare(first, arithmetic("min", arithmetic("*", slice, Name(size)), axis.trips), span),
+        Declare(end, arithmetic("min", arithmetic("+", Name(first), Name(size)), axis.trips), span),
+        *in_order(axis, Name(first), Name(end), 1, inner.body, span),
+    )
+
+
+def _sliced(nest: InnerReduction, *, is_interleaved: bool) -> ParallelLoop:
     outer, inner, span = nest.outer, nest.inner, nest.outer.span
     corner, column, slice = (temporary(name, LONG) for name in ("corner", "column", "slice"))
     total, position = product(axis.trips for axis in outer.axes), arithmetic("+", Name(corner), Name(column))
@@ -79,7 +97,11 @@ def _sliced(nest: InnerReduction) -> ParallelLoop:
 
     summing = (
         *(Declare(r.partial, identity(r.operator, r.partial.type, span), span) for r in inner.reductions),
-        *in_order(inner.axes[0], Name(slice), _SLICES, inner.body, inner.span),
+        *(
+            in_order(inner.axes[0], Name(slice), inner.axes[0].trips, _SLICES, inner.body, inner.span)
+            if is_interleaved
+            else _in_one_piece(inner, Name(slice))
+        ),
         *(
             assign(Element(Name(table), (Name(column), Name(slice))), Name(r.partial), span)
             for r, table in pairs

@@ -5,24 +5,22 @@ from typing import Any
 
 from ...model.directives.words import Level
 from ...model.ir.expressions import (
-    AddressOf,
     Assign,
-    Binary,
     Call,
     Compound,
-    Conditional,
     Dereference,
     Element,
     Expression,
     Name,
 )
-from ...model.ir.statements import Body, Declare, Evaluate, If, ParallelLoop, Statement
-from ...model.ir.traversal import Tree, children, free_variables, map_children, transform, walk
-from ...model.ir.types import Array, Dimension, Integer, is_scalar, size_of
-from ..analysis.accesses import Accesses, Summaries, direct_root
+from ...model.ir.statements import Body, Declare, Evaluate, If, ParallelLoop
+from ...model.ir.traversal import Tree, free_variables, transform, walk
+from ...model.ir.types import Array, Dimension, Integer, size_of
+from ..analysis.accesses import Accesses, Summaries
 from ..build import assign, flatten, integer_value, temporary
 from ..kernel import Kernel
 from .strides import Pace, Strides
+from .sure_loads import has_effects, operands, sure_loads, with_held
 
 _MOST_BYTES = 12 * 1024  # for one kernel
 
@@ -55,13 +53,13 @@ def _staged(tiles: ParallelLoop, elements: ParallelLoop, accesses: Accesses) -> 
         return tiles.body
     indices, first = _opening(flatten(inside.then))
     # All of it is worked out a second time, and ahead of the rest.
-    if _has_effects((*indices, *_operands(first)), accesses):
+    if has_effects((*indices, *operands(first)), accesses):
         return tiles.body
     strides, room = Strides(tiles, accesses), _MOST_BYTES
     unknown = set(free_variables(first)) - set(free_variables(elements)) - {d.variable for d in indices}
     staged: dict[Expression, Expression] = {}
     tables: list[Declare] = []
-    for load in _sure_loads(_operands(first)):
+    for load in sure_loads(operands(first)):
         found = [access for access in accesses.of(load) if access.location in accesses.locate(load)]
         paces = [(strides.pace(access, across.index), strides.pace(access, down.index)) for access in found]
         # One more column keeps the lanes of a warp in different banks.
@@ -74,7 +72,7 @@ def _staged(tiles: ParallelLoop, elements: ParallelLoop, accesses: Accesses) -> 
     if not staged:
         return tiles.body
     loading = (*indices, *(assign(cell, load, span) for load, cell in staged.items()))
-    using = tuple(_reading(staged, s) if s is first else s for s in flatten(inside.then))
+    using = tuple(with_held(staged, s) if s is first else s for s in flatten(inside.then))
     return (
         *tables,
         replace(elements, axes=(across, down), body=(replace(inside, then=loading),), reductions=()),
@@ -94,41 +92,3 @@ def _opening(body: Body) -> tuple[list[Declare], Tree]:
                 return indices, statement
             indices.append(statement)
     return indices, None
-
-
-def _operands(statement: Tree) -> tuple[Expression, ...]:
-    """What a statement works out before its own store."""
-    match statement:
-        case Evaluate(Assign(target, value)):
-            return (value, AddressOf(target))
-        case Declare(_, initial) if initial is not None:
-            return (initial,)
-    return ()
-
-
-def _has_effects(tree: Tree, accesses: Accesses) -> bool:
-    is_compound = any(isinstance(node, Compound) for node in walk(tree))
-    return is_compound or accesses.is_ordered(tree) or any(access.writes for access in accesses.of(tree))
-
-
-def _sure_loads(tree: Tree) -> list[Element]:
-    """No other iteration may write their elements."""
-    match tree:
-        case Element() if is_scalar(tree.type) and direct_root(tree) is None:
-            return [tree]
-        case AddressOf() | Conditional() | Binary("&&" | "||"):
-            return []
-    return [load for child in children(tree) for load in _sure_loads(child)]
-
-
-def _reading(staged: dict[Expression, Expression], statement: Statement) -> Statement:
-    """The store still goes to the array, and an address is still the array's."""
-
-    def visit(node: Any) -> Any:
-        if isinstance(node, Assign):
-            return replace(node, value=visit(node.value))
-        if isinstance(node, Element) and node in staged:
-            return staged[node]
-        return node if isinstance(node, AddressOf) else map_children(node, visit)
-
-    return map_children(statement, visit)

@@ -13,6 +13,7 @@ from .atomic_totals import collect_atomic_totals
 from .blocking import block_products
 from .cached_windows import cache_windows
 from .fusion import fuse
+from .gang_counts import add_gangs
 from .guards import with_guard
 from .invariant_loads import hoist_loads, hoist_loads_in_routine
 from .loop_order import collapse_levels, interchange
@@ -20,6 +21,7 @@ from .marching import march
 from .short_loops import bound_short_loops
 from .sliced_reductions import slice_reductions
 from .sparse_rows import share_out_rows
+from .staged_blocks import stage_blocks
 from .staged_tiles import stage_tiles
 
 Rewrite = Callable[..., Kernel]  # of a kernel and the routines' `summaries`
@@ -56,10 +58,12 @@ def _rewrites(code: DeviceCode, configuration: Configuration) -> list[Rewrite]:
         partial(share_out_rows, profile=profile),
         partial(cache_windows, routines=code.routines),
         stage_tiles,
+        partial(stage_blocks, routines=code.routines),
         hoist_loads,
         bound_short_loops,
-        partial(march, profile=profile),
+        march,
         partial(collect_atomic_totals, device=device),
+        add_gangs,
         with_guard,
         partial(with_assumptions, routines=code.routines),
     ]

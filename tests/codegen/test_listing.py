@@ -47,6 +47,17 @@ def test_an_index_keeps_its_type_where_that_shows(emitted):
     assert "int i = 1 + at;" in emitted(SAXPY.replace("3.0", "ishft(i, 30)"), ".f90").text
 
 
+def test_what_is_read_again_stays_near(emitted):
+    text = emitted((PROGRAMS / "reuse.c").read_text(), ".c").text
+    for line in (
+        "__shared__ double blocks_block[49];",
+        "__shared__ double in_block[49];",
+        "cube_here = cube_ahead;",
+        "long slice_size =",
+    ):
+        assert line in text
+
+
 def test_several_files_make_one_source_with_or_without_a_header(command, tmp_path):
     sources = [PROGRAMS / name for name in ("fused.f90", "members.c", "reductions.c")]
     whole, kernels = (

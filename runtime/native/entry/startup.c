@@ -177,11 +177,20 @@ static int conclude_at_once(int status) {
     return is_own_end ? conclude(&process, status & 0xFF) : status;
 }
 
+/* `dladdr` searches a library's symbols one by one, which takes as long as a launch. */
+static bool is_in_driver(const void *code) {
+    static const void *elsewhere[64];
+    const void **known = &elsewhere[hash_bytes(&code, sizeof code) % 64];
+    if (__atomic_load_n(known, __ATOMIC_RELAXED) == code) return false;
+    Dl_info place;
+    if (dladdr(code, &place) && strstr(place.dli_fname, "libcuda")) return true;
+    __atomic_store_n(known, code, __ATOMIC_RELAXED);
+    return false;
+}
+
 /* The driver reads the clock while it holds its locks, and so may other threads than the program's. */
 static void catch_up(const void *caller) {
-    Dl_info place;
-    if (runtime_depth || !this_thread || process.is_over) return;
-    if (dladdr(caller, &place) && strstr(place.dli_fname, "libcuda")) return;
+    if (runtime_depth || !this_thread || process.is_over || is_in_driver(caller)) return;
     HostState saved;
     enter_runtime(&saved);
     EACH_DEVICE (device, &runtime) complete_work(device->backend, ASYNC_SYNC);
