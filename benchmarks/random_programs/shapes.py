@@ -170,6 +170,8 @@ def _own_block(p: Shapes) -> Lines:
     if all(place[0] == e for place in places) and p.maybe():
         target = p.alias(source) if source.storage is Storage.POINTER else source
         work = plane("", p.add(p.at(target, e, j, i), "1")) + work
+    elif not p.maybe(0.1):
+        work += plane("", p.add(p.at(sums, e, i, j), p.at(source, e, j, i)))
     return p.parallel("gang", p.loops([e], work))
 
 
