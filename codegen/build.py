@@ -52,18 +52,23 @@ def keeps_value(source: Type, target: Type) -> bool:
 
 
 def integer_value(expression: Expression) -> int | None:
+    """Asked so often that its patterns take nothing apart, which is slow."""
     match expression:
-        case Constant(int(value)):
-            return value
-        case Name(Variable(constant=constant)) if constant is not None:
-            return integer_value(constant)
-        case Convert(operand, Integer() as type) if (value_ := integer_value(operand)) is not None:
-            return wrapped(value_, type)
-        case Unary("-", operand, result) if (value_ := integer_value(operand)) is not None:
-            return wrapped(-value_, result)
-        case Binary(symbol, left, right, Integer() as type) if symbol in FOLDS:
-            if (first := integer_value(left)) is not None and (second := integer_value(right)) is not None:
-                return wrapped(FOLDS[symbol](wrapped(first, type), wrapped(second, type)), type)
+        case Constant():
+            return expression.value if isinstance(expression.value, int) else None
+        case Name():
+            constant = expression.variable.constant
+            return None if constant is None else integer_value(constant)
+        case Binary() if expression.operator in FOLDS and isinstance(type := expression.type, Integer):
+            first = integer_value(expression.left)
+            if first is not None and (second := integer_value(expression.right)) is not None:
+                return wrap(FOLDS[expression.operator](wrap(first, type), wrap(second, type)), type)
+        case Convert() if isinstance(expression.type, Integer):
+            value = integer_value(expression.operand)
+            return None if value is None else wrap(value, expression.type)
+        case Unary() if expression.operator == "-":
+            value = integer_value(expression.operand)
+            return None if value is None else wrapped(-value, expression.type)
     return None
 
 

@@ -41,8 +41,6 @@ def generate(
     if configuration.device is Device.CUDA:
         configuration = replace(configuration, checks=False)
         units, only = list(map(without_extended_precision, units)), only and without_extended_precision(only)
-    if any(unit.puns_types for unit in units):
-        configuration = replace(configuration, trusts_types=False)
     library = Library(units, configuration)
     generators = [
         _UnitGenerator(unit, library, configuration) for unit in (units if only is None else [only])

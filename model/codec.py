@@ -61,6 +61,16 @@ def with_text_replaced(data: bytes, old: str, new: str) -> bytes:
     return _checksum(body) + body
 
 
+def texts_in(data: bytes) -> set[str]:
+    """Every string, without making the value."""
+    _, rows, _ = msgspec.msgpack.decode(memoryview(data)[_CHECKSUM_SIZE:])
+    raw = (rows[row[1]] for row in rows if type(row) is list and row[0] == _RAW_TEXT)
+    return {
+        *(row for row in rows if type(row) is str),
+        *(each.decode(errors="surrogatepass") for each in raw),
+    }
+
+
 def decode(data: bytes, kind: type[T]) -> T:
     """`kind` is a class, or a container of one. Only classes of its folder and of `model` are made."""
     body = memoryview(data)[_CHECKSUM_SIZE:]

@@ -63,26 +63,24 @@ def _kernel(
         kernel = interchange(kernel, Device.CPU, summaries)
     reached = _reached(kernel.body, routines)
     called = [node for routine in reached for node in walk(routine.body) if isinstance(node, ParallelLoop)]
-    may_hand_over = _is_one_plain_loop(kernel.body, reached, summaries)
-    if reached and may_hand_over and (shown := with_calls_shown(kernel.body, routines, summaries)):
+    is_plain = _is_one_plain_loop(kernel.body, reached, summaries)
+    if reached and is_plain and (shown := with_calls_shown(kernel.body, routines, summaries)):
         earlier = len(table.points)
-        checked = _checked(kernel, shown, called, table, summaries, may_hand_over=True)
+        checked = _checked(kernel, shown, called, table, summaries, is_one_plain_loop=True)
         if checked.bare:
             return checked
         del table.points[earlier:]
-    return _checked(
-        kernel, kernel.body, called, table, summaries, may_hand_over=may_hand_over and not reached
-    )
+    return _checked(kernel, kernel.body, called, table, summaries, is_one_plain_loop=is_plain and not reached)
 
 
 def _is_one_plain_loop(body: Body, reached: list[Routine], summaries: RoutineSummaries) -> bool:
-    """Whether nothing shows the order of its iterations, and all gangs do the same ahead of them."""
+    """Whether only its own atomics show its iterations' order, and all gangs do the same ahead of them."""
     accesses = Accesses(body, summaries)
     for node in walk((body, *(routine.body for routine in reached))):
         is_opaque = isinstance(node, Intrinsic) and any(
             holds_addresses(a.type) for a in (node, *node.arguments)
         )
-        if is_opaque or isinstance(node, Atomic):
+        if is_opaque or (reached and isinstance(node, Atomic)):
             return False
 
     def is_uniform(tree: Tree) -> bool:
@@ -107,7 +105,7 @@ def _checked(
     table: PointTable,
     summaries: RoutineSummaries,
     *,
-    may_hand_over: bool,
+    is_one_plain_loop: bool,
 ) -> Kernel:
     span = kernel.span
     calls_gang_loop = any(Level.GANG in loop.levels for loop in called)
@@ -123,7 +121,7 @@ def _checked(
         True,
         calls_gang_loop,
         is_alone,
-        may_hand_over,
+        is_one_plain_loop,
         kernel.lost_writes,
     )
     instrumenter = Instrumenter(subject)

@@ -241,7 +241,7 @@ class Router:
         name = f"{path.variable} outside" if self.standing is Standing.OUTSIDE else path.variable
         key = self._subject.table.key(span, path, traits, size=size, name=name)
         verdict = None if self._subject.is_huge else self._sweeper.verdict(place, key, path, traits, size)
-        if verdict is None or not self._sweeper.is_outermost(verdict):
+        if (verdict is None or not self._sweeper.is_outermost(verdict)) and not traits & Traits.ATOMIC:
             self._note_check(place)
         return key, verdict
 

@@ -238,34 +238,42 @@ class Instrumenter:
         self._places.router.standing = _standing_in(loop) if is_sole else outer
         heading = replace(heading, body=self._loop_body(loop.body, _partials_of(loop)))
         self._places.router.standing = outer
-        is_covered = is_sole and self._subject.may_hand_over and not self._sweeper.leaves_checks
+        is_covered = is_sole and self._subject.is_one_plain_loop and not self._sweeper.leaves_checks
         is_all_swept = len(self._subject.table.points) - earlier_points == len(nest.verdicts) > 0
         sweeps = self._sweeper.close(
             self._subject.used_beside_gang_loop if is_sole else set() if is_apart else None
         )
         checked = (heading,) if isinstance(heading, Loop) else self._clocked(heading, is_sole)
-        if is_covered and (handing_over := self._handing_over(nest)):
+        if is_covered and (is_vouched_for := self._all_vouched_for(nest)):
+            if self._subject.has_atomics:
+                telling = If(
+                    is_vouched_for, (check_statement(loop.span, "only_atomics_remain"),), (), loop.span
+                )
+                return (*before, *sweeps, telling, *checked)
+            handing_over = self._handing_over(is_vouched_for, loop.span)
             return (*before, *sweeps, handing_over, *self._without_bare_loops(checked))
         if is_all_swept and self._may_run_bare(loop):
             are_written = (test("==", word, number(0)) for word in self._places.follower.words_around(loop))
-            is_vouched_for = all_of((*map(Name, dict.fromkeys(nest.verdicts)), *are_written))
-            choice = If(is_vouched_for, (replace(heading, body=loop.body),), checked, loop.span)
+            is_swept = all_of((*map(Name, dict.fromkeys(nest.verdicts)), *are_written))
+            choice = If(is_swept, (replace(heading, body=loop.body),), checked, loop.span)
             self._bare_loops[id(choice)], checked = choice, (choice,)
         return (*before, *sweeps, *checked)
 
-    def _handing_over(self, nest: Nest) -> Statement | None:
-        """The first gang does, once it has checked all that any gang will touch."""
+    def _all_vouched_for(self, nest: Nest) -> Expression | None:
+        """Holds in the first gang, once it has checked all that any gang will touch, atomics aside."""
         margins = (margin for premises in self._subject.proofs.values() for margin in premises)
         try:
             premises = [test(">=", nest.outside(margin.expression()), number(0)) for margin in margins]
         except NotLinear:
             return None
         is_first = test("==", Intrinsic("gang_number", (), LONG), number(0))
-        verdicts = (Name(sweep.verdict) for sweep in nest.sweeps)
-        condition = all_of((is_first, *verdicts, *dict.fromkeys(premises), check("is_undiverted", type=BOOL)))
+        verdicts = (Name(sweep.verdict) for sweep in nest.sweeps if not sweep.traits & Traits.ATOMIC)
+        return all_of((is_first, *verdicts, *dict.fromkeys(premises), check("is_undiverted", type=BOOL)))
+
+    def _handing_over(self, condition: Expression, span: Span) -> Statement:
         finish = (part for reduction in self._subject.reductions for part in self.finish(reduction))
         self.hands_over = True
-        return If(condition, (*finish, Evaluate(HAND_OVER, nest.loop.span)), (), nest.loop.span)
+        return If(condition, (*finish, Evaluate(HAND_OVER, span)), (), span)
 
     def _without_bare_loops(self, body: Body) -> Body:
         """They would seldom run, and cost time to compile."""

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from ...model.directives.words import Level
 from ...model.ir.expressions import Assign, Element, Expression, Name, Place, Variable
-from ...model.ir.statements import Block, Body, Declare, If, Loop, ParallelLoop, Reduction
+from ...model.ir.statements import Atomic, Block, Body, Declare, If, Loop, ParallelLoop, Reduction
 from ...model.ir.traversal import transform, walk
 from ...model.ir.types import Array, Descriptor, Pointer
 from ..analysis.accesses import Accesses, direct_root
@@ -30,7 +30,7 @@ class Subject:
     is_kernel: bool = False
     calls_gang_loop: bool = False
     is_launched_alone: bool = False  # with one gang
-    may_hand_over: bool = False  # to a version without checks, if its sweeps cover everything
+    is_one_plain_loop: bool = False  # so that its first gang's sweeps may cover the whole launch
     lost_writes: tuple[str, ...] = ()  # as the kernel's
 
     def path(self, place: Expression) -> Path:
@@ -60,6 +60,10 @@ class Subject:
     def is_huge(self) -> bool:
         """The C++ compiler's time grows faster than a function's branches, so this one should get few."""
         return sum(isinstance(node, Element) for node in walk(self.body)) > _MOST_ELEMENTS
+
+    @cached_property
+    def has_atomics(self) -> bool:
+        return any(isinstance(node, Atomic) for node in walk(self.body))
 
     @cached_property
     def parallel_loops(self) -> list[ParallelLoop]:

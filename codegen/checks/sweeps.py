@@ -1,7 +1,7 @@
 """Hoists checks out of loop nests.
 
-An access whose address is linear in the indices of a rectangular nest is swept: one call ahead of the
-nest checks all that it will touch. If that call vouches for it, the check inside the nest is skipped.
+An access whose address is linear in the indices of a nest with fixed trip counts is swept: one call ahead
+of the nest checks all that it will touch. If that call vouches for it, the check inside the nest is skipped.
 """
 
 from collections.abc import Iterator
@@ -75,6 +75,8 @@ class Sweep:
         if ours.slopes != theirs.slopes[:depth] or not Linear(theirs.corner, theirs.slopes[depth:]).is_flat:
             return False
         if self.reach.spreads != other.reach.spreads or (not self.is_certain and other.is_certain):
+            return False
+        if self.traits & ~other.traits & Traits.ATOMIC:  # the runtime must hear of a plain access
             return False
         if other.traits & Traits.WRITES:
             return self.traits == other.traits and depth == len(other.space.trips)
@@ -268,7 +270,7 @@ def _space_of(nests: list[Nest]) -> Space:
     for position, (axis, nest) in enumerate(axes):
         step = reader.fixed(axis.step, nest.known)
         slopes = tuple(step if other == position else number(0) for other in range(len(axes)))
-        indices[axis.index] = Linear(reader.fixed(axis.start, nest.known), slopes)
+        indices[axis.index] = reader.integer(axis.start, nest.known).combine("+", Linear(number(0), slopes))
     trips = tuple(reader.fixed(axis.trips, nest.known) for axis, nest in axes)
     reader.trips.extend(trips)
     parallel = sum(isinstance(nest.loop, ParallelLoop) << bit for bit, (_, nest) in enumerate(axes))

@@ -78,10 +78,11 @@ class CpuStatements(Statements):
     def _run(
         self, loop: ParallelLoop, axes: list[tuple[str, ...]], run: str, turn: str, seating: list[str]
     ) -> list[str]:
-        indices = self._indices(loop, axes, f"{run}.first")
+        count = self.names.fresh("count")
         return [
-            *indices,
-            *self._innermost(loop, self._head(loop.axes[-1], axes[-1][1], turn, f"{run}.count"), seating),
+            *self._indices(loop, axes, f"{run}.first"),
+            f"const long {count} = {run}.count;",
+            *self._innermost(loop, self._head(loop.axes[-1], axes[-1][1], turn, count), seating),
         ]
 
     def _plain_nest(self, loop: ParallelLoop, axes: list[tuple[str, ...]]) -> list[str]:

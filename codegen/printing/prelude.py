@@ -40,7 +40,7 @@ def prelude_for(text: str, device: Device) -> list[str]:
     seen: set[str] = set()
 
     def include(user: str) -> None:
-        for name in _MENTION.findall(user):
+        for name in dict.fromkeys(_MENTION.findall(user)):
             for block in blocks(device).get(name) or _libm_overloads(name, device):
                 if block not in seen:
                     seen.add(block)

@@ -14,7 +14,7 @@ from ..lowering.pipeline import Lowered
 from .functions import Functions
 from .names import comment
 from .pieces import LAUNCH_MARK
-from .prelude import TEMPLATES, prelude_for, whole_prelude
+from .prelude import TEMPLATES, blocks, prelude_for, whole_prelude
 from .printer import Quote
 
 _HUGE_SOURCE = 600_000  # characters of checked code, from which optimising in full costs more than it saves
@@ -32,6 +32,13 @@ def _templates() -> jinja2.Environment:
     return jinja2.Environment(
         loader=loader, trim_blocks=True, lstrip_blocks=True, undefined=jinja2.StrictUndefined
     )
+
+
+def load_templates(device: Device) -> None:
+    """Ahead of their first use, for a caller who is waiting anyway."""
+    for name in (device, "declarations", "support", "unit"):
+        _templates().get_template(f"{name}.j2")
+    blocks(device)
 
 
 def _recurses(routines: tuple[Routine, ...]) -> bool:
@@ -72,7 +79,8 @@ def _render(template: str, /, **values: object) -> str:
 
 def _support(prelude: list[str], configuration: Configuration) -> str:
     on_cpu, shares_memory = configuration.device is Device.CPU, configuration.memory is not Memory.SEPARATE
-    return _render("support", prelude=prelude, on_cpu=on_cpu, shares_memory=shares_memory) if prelude else ""
+    facts = {"on_cpu": on_cpu, "shares_memory": shares_memory, "has_checks": configuration.checks}
+    return _render("support", prelude=prelude, **facts) if prelude else ""
 
 
 def _unit(

@@ -1,4 +1,5 @@
 // The CPU device. The addresses are those of model/native/constants.py.
+// With checks, what is ACC_BULKY is called: a copy in each kernel would add a third to the time to compile.
 
 // provides: long_double
 using long_double = long double;
@@ -29,7 +30,7 @@ struct Team {
     long index[3], extent[3];
     long workers, vector_length, size;
 };
-ACC_FN Team gang_of(const Geometry &g, long gang, long merged) {
+ACC_BULKY Team gang_of(const Geometry &g, long gang, long merged) {
     Team team = {gang, merged, {gang, 0, 0}, {g.gangs[0], g.gangs[1], g.gangs[2]},
                  g.workers, g.vector_length, g.workers * g.vector_length};
     if (gang >= g.gangs[0]) {
@@ -59,11 +60,11 @@ ACC_FN void fence() { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
 // Chunks of `size` iterations, `stride` apart.
 struct Share { long first, size, stride, total; };
 ACC_FN Share everything(long total) { return {0, total, total, total}; }
-ACC_FN Share gangs_share(const acc::Team &team, int dimension, long total, long lanes) {
+ACC_BULKY Share gangs_share(const acc::Team &team, int dimension, long total, long lanes) {
     long round = team.extent[dimension] * lanes, size = (total + round - 1) / round * lanes;
     return {team.index[dimension] * size, size * team.merged, total, total};
 }
-ACC_FN Share gangs_share(const acc::Team &team, int dimension, long total, long lanes, long rounds) {
+ACC_BULKY Share gangs_share(const acc::Team &team, int dimension, long total, long lanes, long rounds) {
     long chunk = acc::max(rounds, 1L) * lanes;
     return {team.index[dimension] * chunk, chunk, team.extent[dimension] * chunk, total};
 }
@@ -72,7 +73,7 @@ struct Runs {
     Share share;
     long row, lanes, first, count = 0, lane = 0;
     ACC_FN Runs(Share share, long row, long lanes) : share(share), row(row), lanes(lanes), first(share.first) {}
-    ACC_FN bool next() {
+    ACC_BULKY bool next() {
         first += count;
         lane = lane + count == lanes ? 0 : lane + count;
         if (first == share.first + share.size) {

@@ -1,27 +1,32 @@
 """Generating device code one unit at a time, so that an edit costs only the units that it affects."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 
-from ...model.codec import decode
+from ...model.codec import decode, texts_in
 from ...model.directives.words import Construct
 from ...model.ir.unit import Unit
 from ...model.plans.device_program import DeviceProgram, DeviceUnit
-from ...model.plans.manifest import Configuration, Memory
+from ...model.plans.manifest import Configuration, Device, Memory
 from ...model.reports.findings import Finding, FindingError
 from ...model.span import Span
-from ..cache import Cache, key_of
+from ..cache import Cache, key_of, key_of_bytes
 from ..errors import BuildError, internal_fault
 from ..processes.workers import allow_deep_recursion
 from ..release import fingerprint
 from .translation import too_deep
 
+_KEPT_UNITS = 512  # decoded, since one command may generate for its sources and again for its link
 
-def load_generator() -> Callable[[Sequence[Unit], Configuration, Unit, bool], DeviceProgram]:
-    """This takes as long as translating a small file, and a program without directives is spared it."""
-    from ...codegen.generate import generate
 
-    return generate
+def load_generator(device: Device) -> None:
+    """This takes as long as translating a small file, so it is best done meanwhile."""
+    from ...codegen import generate  # noqa: F401
+    from ...codegen.printing.source import load_templates
+
+    load_templates(device)
 
 
 def generate_program(
@@ -33,16 +38,19 @@ def generate_program(
 ) -> DeviceProgram:
     """`when_generated` gets the largest units first, for as long as none has stopped the build."""
     allow_deep_recursion()
-    units: dict[bytes, Unit] = {data: decode(data, Unit) for data in encoded if data}
+    units: dict[bytes, Unit] = {data: _decoded(data) for data in encoded if data}
     configuration = as_required(configuration, units.values())
-    shared = sorted(data for data, unit in units.items() if _affects_others(unit))
-    context = key_of(shared, configuration, fingerprint("model", "codegen", "driver"))
+    influences = _Influences(units)
     parts: dict[bytes, DeviceProgram] = {}
     is_sound = prints and (len(units) < 2 or _links(list(units.values()), configuration))
     for data in sorted(units, key=len, reverse=True):
-        key = key_of(context, data, is_sound)
-        if (part := cache.recall(key, DeviceProgram)) is None:
-            part = _generate(units[data], list(units.values()), configuration, is_sound)
+        linked = influences.on(data)
+        digests = [key_of_bytes(each) for each in (data, *linked)]
+        context = key_of(digests, configuration, fingerprint("model", "codegen", "driver"))
+        key = key_of(context, is_sound)
+        printed = None if prints else cache.recall(key_of(context, True), DeviceProgram)
+        if (part := printed or cache.recall(key, DeviceProgram)) is None:
+            part = _generate(units[data], [units[each] for each in linked], configuration, is_sound)
             cache.remember(key, part, {}, ())
         parts[data] = part
         is_sound = is_sound and not any(finding.stops_build for finding in part.findings)
@@ -52,10 +60,46 @@ def generate_program(
     return DeviceProgram(tuple(parts[data].units[0] for data in units), findings, configuration.memory)
 
 
-def as_required(configuration: Configuration, units: Iterable[Unit]) -> Configuration:
-    """One `requires unified_shared_memory` holds for the whole program."""
-    is_unified = any(unit.needs_unified_memory for unit in units)
-    return replace(configuration, memory=Memory.UNIFIED) if is_unified else configuration
+@lru_cache(maxsize=_KEPT_UNITS)
+def _decoded(data: bytes) -> Unit:
+    return decode(data, Unit)
+
+
+def as_required(configuration: Configuration, units: Collection[Unit]) -> Configuration:
+    """One `requires unified_shared_memory` holds for the whole program, and so does one pun on types."""
+    if any(unit.needs_unified_memory for unit in units):
+        configuration = replace(configuration, memory=Memory.UNIFIED)
+    return (
+        replace(configuration, trusts_types=False)
+        if any(unit.puns_types for unit in units)
+        else configuration
+    )
+
+
+class _Influences:
+    """Which units have a say in another's device code."""
+
+    def __init__(self, units: Mapping[bytes, Unit]) -> None:
+        self._units = units
+        homes: dict[str, set[bytes]] = defaultdict(set)
+        for data, unit in units.items():
+            for routine in unit.routines:
+                homes[routine.link_name].add(data)
+        self._named = {
+            data: {home for name in texts_in(data) & homes.keys() for home in homes[name]} if homes else set()
+            for data in units
+        }
+        self._for_routines = {data for data, unit in units.items() if _affects_all_routines(unit)}
+
+    def on(self, data: bytes) -> list[bytes]:
+        """Itself, those whose routines it names, and so on, in link order."""
+        found: set[bytes] = set()
+        news = {data}
+        while news:
+            found |= news
+            named = {home for each in news for home in self._named[each]}
+            news = (named | self._for_routines if named else named) - found
+        return [each for each in self._units if each in found]
 
 
 def _links(units: Sequence[Unit], configuration: Configuration) -> bool:
@@ -64,15 +108,16 @@ def _links(units: Sequence[Unit], configuration: Configuration) -> bool:
     return links(units, configuration)
 
 
-def _affects_others(unit: Unit) -> bool:
-    return bool(unit.routines or unit.extensions) or any(
-        site.directive.construct is Construct.DECLARE for site in unit.sites
-    )
+def _affects_all_routines(unit: Unit) -> bool:
+    """They may call its types' procedures, or use the static data that it declares."""
+    return bool(unit.extensions) or any(site.directive.construct is Construct.DECLARE for site in unit.sites)
 
 
 def _generate(unit: Unit, units: Sequence[Unit], configuration: Configuration, prints: bool) -> DeviceProgram:
+    from ...codegen.generate import generate  # a program without directives is spared this
+
     try:
-        return load_generator()(units, configuration, unit, prints)
+        return generate(units, configuration, unit, prints)
     except FindingError as error:
         raise BuildError(error.finding) from None
     except RecursionError:

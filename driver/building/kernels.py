@@ -113,7 +113,7 @@ def _compiled(unit: DeviceUnit, text: str, flags: Sequence[str], output: str, wo
     def compile(folder: Path) -> None:
         (folder / KERNEL_SOURCE).write_bytes(source)
         ending = ["-c"] if output == _OBJECT else kernel_link_flags(workspace.support.runtime())
-        _compile(unit, [*flags, *ending, "-o", output], folder, workspace)
+        _compile(unit, [*[KERNEL_SOURCE] * bool(source), *flags, *ending, "-o", output], folder, workspace)
 
     key = key_of(KERNEL_SOURCE, source, flags, output, kernel_compiler_identity(workspace))
     return workspace.cache.folder("kernels", key, compile) / output
@@ -121,7 +121,7 @@ def _compiled(unit: DeviceUnit, text: str, flags: Sequence[str], output: str, wo
 
 def _compile(unit: DeviceUnit, flags: Sequence[str], folder: Path, workspace: Workspace) -> None:
     toolchain = workspace.toolchain
-    command = [*toolchain.compiler(Language.CPP), KERNEL_SOURCE, *flags, relative_debug_paths(folder)]
+    command = [*toolchain.compiler(Language.CPP), *flags, relative_debug_paths(folder)]
     result = toolchain.execute(command, folder)
     if result.returncode:
         toolchain.version(Language.CPP)

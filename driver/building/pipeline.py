@@ -96,7 +96,7 @@ class _Pipeline:
                 lambda: link_in_cache([self.objects[each].result() for each in sources], workspace)
             )
         if not workspace.in_own_build:  # most of a configure step's probes have no directive
-            load_generator()
+            load_generator(workspace.configuration.device)
         with suppress(BuildError):
             translations = [self.translations[source].result() for source in sources]
             if not any(each.faults for each in translations):

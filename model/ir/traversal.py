@@ -34,6 +34,7 @@ _CHILD_FIELDS: dict[type, tuple[str, ...]] = {
     kind: tuple(field.name for field in fields(kind) if field.name not in _LEAF_FIELDS)
     for kind in get_args(Node)
 } | {Constant: (), Text: ()}
+_NAMING = {Name, Loop, Declare, Reserve, Convert, ParallelLoop}  # may mention a variable
 _LAST_FIELD_FIRST = {kind: names[::-1] for kind, names in _CHILD_FIELDS.items()}
 
 
@@ -133,15 +134,19 @@ def free_variables(tree: Tree) -> list[Variable]:
     used: dict[Variable, None] = {}
     declared: set[Variable] = set()
     for node in walk(tree):
+        if type(node) not in _NAMING:
+            continue
         match node:
+            case Name() if node.variable in used:
+                pass
             case Name(variable) | Loop(index=variable):
                 used[variable] = None
                 used.update(dict.fromkeys(extent_variables(variable.type)))
             case Declare(variable) | Reserve(variable):
                 declared.add(variable)
                 used.update(dict.fromkeys(extent_variables(variable.type)))
-            case Convert(type=type):
-                used.update(dict.fromkeys(extent_variables(type)))
+            case Convert():
+                used.update(dict.fromkeys(extent_variables(node.type)))
             case ParallelLoop(axes=axes, reductions=reductions):
                 declared.update(axis.index for axis in axes)
                 declared.update(reduction.partial for reduction in reductions)

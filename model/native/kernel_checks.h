@@ -59,6 +59,8 @@ void check_end_sweeps(void) __asm__("acc_check_end_sweeps");
 
 /* Whether every access of the launch so far has gone ahead where it was meant to. */
 long check_is_undiverted(void) __asm__("acc_check_is_undiverted");
+/* Sweeps have vouched for all but the atomics, which then cannot race in memory that only they touch. */
+void check_only_atomics_remain(void) __asm__("acc_check_only_atomics_remain");
 
 /* A private variable comes into scope, and leaves it. */
 void check_enter(long key, long address, long size) __asm__("acc_check_enter");

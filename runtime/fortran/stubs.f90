@@ -24,16 +24,14 @@ module acc_emulate_stubs
     end function
 
     ! Without `target`, the optimiser would take it that the runtime never writes to the variable.
-    pure subroutine acc_emulate_push_variable(variable, lowers, assumed_size)
+    pure subroutine acc_emulate_push_variable(variable, assumed_size)
       type(*), dimension(..), intent(in), target :: variable
-      integer(8), intent(in), optional :: lowers(*)
       logical(1), intent(in), optional :: assumed_size
     end subroutine
 
     ! The same for what `type(*)` refuses: polymorphic variables, and types with bound or final procedures.
-    pure subroutine acc_emulate_push_object(variable, lowers, assumed_size)
+    pure subroutine acc_emulate_push_object(variable, assumed_size)
       class(*), dimension(..), intent(in), target :: variable
-      integer(8), intent(in), optional :: lowers(*)
       logical(1), intent(in), optional :: assumed_size
     end subroutine
 
@@ -61,6 +59,11 @@ module acc_emulate_stubs
     ! Of each element of the next array pushed, only one component is meant.
     pure subroutine acc_emulate_select_component(offset, size)
       integer(8), value :: offset, size
+    end subroutine
+
+    ! Of the next array pushed, for each dimension in turn.
+    pure subroutine acc_emulate_lower_bound(lower)
+      integer(8), value :: lower
     end subroutine
 
     ! The next variable pushed is a string, to be described as an array of single characters.

@@ -13,6 +13,8 @@ COMPILE_FLAGS = (
     *("-fverbose-asm", "-masm=att", "-ffixed-r11", "-mno-red-zone", "-fno-omit-frame-pointer"),
     *("-mstringop-strategy=libcall", "-U_FORTIFY_SOURCE"),
     *(f"-fno-{name}" for name in _SPECULATING),
+    # In search of a store, the optimiser would look back through a thousand of the stubs' calls.
+    "--param=sccvn-max-alias-queries-per-access=50",
 )
 
 # Whoever calls these, even through a pointer, changes what memory the program owns.

@@ -1,12 +1,13 @@
 import json
 import sys
+import time
 from concurrent.futures import wait
 from dataclasses import replace
 
 import pytest
 
 from acc_emulate.driver.api import UsageError, prepare_support
-from acc_emulate.driver.building import embedding, kernels, pipeline, translation
+from acc_emulate.driver.building import embedding, generation, kernels, pipeline, translation
 from acc_emulate.driver.errors import BuildError
 from acc_emulate.frontend.translate import front_end
 from acc_emulate.model.span import Language
@@ -241,3 +242,29 @@ def test_host_text_that_we_broke_is_not_blamed_on_the_program(emulate, monkeypat
     monkeypatch.setattr(translation, "front_end", lambda language: careless)
     (finding,) = emulate("int main(void) {}").findings
     assert "a bug in acc-emulate" in finding.message
+
+
+def test_device_code_is_generated_again_only_where_an_edited_routine_is_called(emulate, monkeypatch):
+    program = {
+        "main.c": """
+        #include <stdio.h>
+        #pragma acc routine seq
+        int outer(void);
+        int main(void) {
+            int x;
+        #pragma acc serial copyout(x)
+            x = outer();
+            printf("%d\\n", x);
+        }""",
+        "outer.c": "int inner(void);\n#pragma acc routine seq\nint outer(void) { return inner(); }",
+        "inner.c": "#pragma acc routine seq\nint inner(void) { return 1; }",
+        "apart.c": "void clear(int *p) {\n#pragma acc serial copyout(p[0:1])\n*p = 0;\n}",
+    }
+    assert emulate(program).stdout == "1\n"
+    generate, generated = generation._generate, []
+    monkeypatch.setattr(
+        generation, "_generate", lambda unit, *rest: generated.append(unit.path) or generate(unit, *rest)
+    )
+    edited = program["inner.c"].replace("1", str(fresh := time.time_ns() % 10**9))
+    assert emulate(program | {"inner.c": edited}).stdout == f"{fresh}\n"
+    assert sorted(generated) == ["inner.c", "main.c", "outer.c"]

@@ -79,12 +79,10 @@ class Operands:
     def _push_existing(self, found: HostObject) -> list[str]:
         is_literal = found.as_letters and found.root.has("parameter")  # whose length gfortran would give as 1
         arguments = [f"[{found.text}]" if is_literal else found.text]
-        if found.rank:
-            arguments.append(f"acc_emulate_lbound({found.text}, kind=8)")
         if self.form(found) is Form.ASSUMED_SIZE:
             arguments.append(".true._1")
         push = f"call acc_emulate_push_{self.twin(found)}({', '.join(arguments)})"
-        return ["call acc_emulate_spell_out()", push] if found.as_letters else [push]
+        return ["call acc_emulate_spell_out()", push] if found.as_letters else [*_lower_bounds(found), push]
 
     def twin(self, found: HostObject) -> str:
         """Which of two stubs takes it: `object` is for what a `type(*)` dummy would refuse."""
@@ -151,6 +149,15 @@ class Operands:
         alias = f"acc_emulate_{derived.name}"[:_LONGEST_NAME]
         use = f"use {derived.scope.header.name}, only: {alias} => {derived.name}"
         return TypeName(f"{keyword}({alias})", (use,))
+
+
+def _lower_bounds(found: HostObject) -> list[str]:
+    """One by one, since an array of them is slow to compile. gfortran may ignore LBOUND's kind."""
+    has_assumed_rank = found.symbol and found.symbol.shape and found.symbol.shape[0].mark == ".."
+    return [
+        f"call acc_emulate_lower_bound(0_8 + acc_emulate_lbound({found.text}, {at + 1}, 8))"
+        for at in range(0 if has_assumed_rank else found.rank)
+    ]
 
 
 def with_interface(subroutine: list[str], call: str) -> list[str]:

@@ -9,14 +9,13 @@ import re
 import zlib
 from collections.abc import Iterator
 from itertools import islice
-from pathlib import Path
 from typing import Any
 
 from ..reading.lines import ENCODING
 
 _VERSIONS = ("15", "16")  # from GCC 8 to 14, and from 15 on
 _HEADING = re.compile(r"GFORTRAN module version '(\d+)'")
-_ENTRY = re.compile(r"(\d+)\s+'([^'\s]*)'\s+'[^'\s]*'\s+'[^'\s]*'\s+\d+\s+(?=\(\s*\()")
+_ENTRY = re.compile(r"[\s(](\d++)\s+'([^'\s]*)'\s+'[^'\s]*'\s+'[^'\s]*'\s+\d+\s+(?=\(\s*\()")
 _EXPORT = re.compile(r"'([a-zA-Z][\w$]*)'\s+[01]\s+(\d+)")
 _TOKEN = re.compile(r"[()]|'(?:[^']|'')*'|[^\s()]+")
 _ASSIGNMENT, _BOUND_ASSIGNMENT = 25, "26"  # among the intrinsic operators
@@ -24,13 +23,13 @@ _UNKNOWN = "a_value_that_we_cannot_read"
 _ATTRIBUTES = ("POINTER", "ALLOCATABLE", "TARGET", "PARAMETER", "OPTIONAL", "CONTIGUOUS")
 
 
-def read_gfortran_module(path: Path) -> list[str] | None:
+def read_gfortran_module(name: str, content: bytes) -> list[str] | None:
     """None if the file is not in a format that we know."""
     try:
-        text = gzip.decompress(path.read_bytes()).decode(ENCODING)
+        text = gzip.decompress(content).decode(ENCODING)
         heading = _HEADING.match(text)
         if heading and heading[1] in _VERSIONS:
-            return [f"module {path.stem}", "implicit none", "private", *_Module(text).declarations(), "end"]
+            return [f"module {name}", "implicit none", "private", *_Module(text).declarations(), "end"]
     except (OSError, EOFError, zlib.error, ValueError, LookupError):
         pass
     return None
@@ -42,8 +41,9 @@ class _Module:
     def __init__(self, text: str) -> None:
         self.text = text
         self.mentions_contiguous = "CONTIGUOUS" in text
-        self.starts = {found[1]: found.end() for found in _ENTRY.finditer(text)}
-        self.names = {found[1]: found[2] for found in _ENTRY.finditer(text)}
+        entries = list(_ENTRY.finditer(text))
+        self.starts = {found[1]: found.end() for found in entries}
+        self.names = {found[1]: found[2] for found in entries}
         self.exports = _EXPORT.findall(text, text.rindex("\n\n(", 0, len(text.rstrip())))
         self.type_names: dict[str, str] = {
             number: name.lower() for name, number in self.exports if name[0].isupper()

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 
 from ....model.ir.unit import SourceOptions
@@ -15,7 +16,7 @@ from .dialect import Dialect
 from .gfortran_modules import read_gfortran_module
 from .intrinsic_modules import DEVICE_RANDOM, INTRINSIC_MODULES
 from .scopes import Declarations, Scope
-from .summaries import SUFFIX, Summary, is_stale, read_summary
+from .summaries import KEPT_SUMMARIES, SUFFIX, Summary, is_stale, read_summary
 
 
 class ModuleLibrary:
@@ -67,14 +68,18 @@ class ModuleLibrary:
             return Summary(
                 scan_statements(read_source(source, SourceOptions(compiler=()))).statements, Dialect()
             )
-        if compiled and (lines := read_gfortran_module(compiled)):
-            return _summary_of(lines, str(compiled))
-        return None
+        return _compiled_summary(compiled, compiled.read_bytes()) if compiled else None
 
     def _search(self, file_name: str, folders: list[Path]) -> Iterator[Path]:
         for path in filter(os.path.isfile, (folder / file_name for folder in folders)):
             self.files_read.append(path)
             yield path
+
+
+@lru_cache(maxsize=KEPT_SUMMARIES)
+def _compiled_summary(path: Path, content: bytes) -> Summary | None:
+    lines = read_gfortran_module(path.stem, content)
+    return _summary_of(lines, str(path)) if lines else None
 
 
 def _summary_of(lines: list[str], origin: str) -> Summary:

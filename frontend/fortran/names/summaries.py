@@ -6,6 +6,7 @@ import os
 import tempfile
 from collections.abc import Iterator
 from dataclasses import asdict
+from functools import lru_cache
 from itertools import takewhile
 from pathlib import Path
 
@@ -20,6 +21,7 @@ from ..reading.units import ProgramUnit
 from .dialect import Dialect
 
 SUFFIX = ".accmod"
+KEPT_SUMMARIES = 128  # by a process, for the further files that it translates
 _VERSION = 2
 
 _Entry = tuple[str, str, int]  # a statement or, after `!$`, a directive; its file; its line
@@ -68,8 +70,13 @@ def _digest(module: Path) -> str:
 
 
 def read_summary(path: Path) -> Summary:
+    return _parsed(path, path.read_bytes())
+
+
+@lru_cache(maxsize=KEPT_SUMMARIES)
+def _parsed(path: Path, text: bytes) -> Summary:
     try:
-        content = json.loads(path.read_bytes())
+        content = json.loads(text)
         if content["version"] == _VERSION:
             dialect = msgspec.convert(content["dialect"], Dialect)
             statements = [_statement(*entry) for entry in content["statements"]]

@@ -1,5 +1,6 @@
 /* Turns gfortran's descriptors into operands. `runtime/fortran/stubs.f90` declares these procedures. */
 #include "base/gfortran.h"
+#include "base/sections.h"
 #include "entry/stubs.h"
 
 enum { HEADER_WORDS = 4, DIMENSION_WORDS = 3 };
@@ -18,9 +19,11 @@ typedef struct {
     const FortranDescriptor *view; /* to be believed instead of the argument, which may be a packed copy */
     long component_offset, component_size;
     bool spelt_out;
+    int lower_count;
 } Remarks;
 
 static THREAD_LOCAL Remarks next;
+static THREAD_LOCAL long lowers[MOST_DIMENSIONS];
 static THREAD_LOCAL int on_host;
 
 static void push(const long *words, long count) {
@@ -37,7 +40,7 @@ static long integer_value(const FortranDescriptor *value) {
     }
 }
 
-static void push_array(const FortranDescriptor *array, long size, long span, const long *lowers, bool assumed_size) {
+static void push_array(const FortranDescriptor *array, long size, long span, bool assumed_size) {
     long *word = room_for_operand(HEADER_WORDS + DIMENSION_WORDS * array->rank);
     *word++ = (long)array->address + next.component_offset;
     *word++ = (long)next.holder;
@@ -45,7 +48,7 @@ static void push_array(const FortranDescriptor *array, long size, long span, con
     *word++ = array->rank;
     for (int d = 0; d < array->rank; d++) {
         long extent = array->dimensions[d].upper - array->dimensions[d].lower + 1;
-        *word++ = lowers ? lowers[d] : 1;
+        *word++ = d < next.lower_count ? lowers[d] : 1;
         *word++ = assumed_size && d == array->rank - 1 ? -1 : extent > 0 ? extent : 0;
         *word++ = array->dimensions[d].stride * span;
     }
@@ -59,8 +62,7 @@ EXPORT void acc_emulate_push_value_(const FortranDescriptor *value) {
 
 EXPORT int acc_emulate_is_true_(const FortranDescriptor *value) { return integer_value(value) != 0; }
 
-EXPORT void acc_emulate_push_variable_(const FortranDescriptor *variable, const long *lowers,
-                                       const bool *assumed_size) {
+EXPORT void acc_emulate_push_variable_(const FortranDescriptor *variable, const bool *assumed_size) {
     if (next.spelt_out) {
         long words[] = {(long)variable->address, (long)next.holder, 1, 1, 1, variable->element_size, 1};
         push(words, sizeof words / sizeof *words);
@@ -69,13 +71,13 @@ EXPORT void acc_emulate_push_variable_(const FortranDescriptor *variable, const 
     const FortranDescriptor *array = next.view ? next.view : variable;
     /* gfortran gives a string's span wrongly at times, and strings are never strided by less than their length. */
     long span = array->type == FORTRAN_CHARACTER && !next.view ? array->element_size : array->span;
-    push_array(array, variable->element_size, span ? span : array->element_size, lowers, assumed_size);
+    push_array(array, variable->element_size, span ? span : array->element_size, assumed_size);
 }
 
-EXPORT void acc_emulate_push_object_(const Polymorphic *variable, const long *lowers, const bool *assumed_size) {
+EXPORT void acc_emulate_push_object_(const Polymorphic *variable, const bool *assumed_size) {
     const FortranDescriptor *array = &variable->data;
     long size = array->type == FORTRAN_CHARACTER ? array->element_size : variable->dynamic_type->size;
-    push_array(array, size, size, lowers, assumed_size);
+    push_array(array, size, size, assumed_size);
 }
 
 EXPORT void acc_emulate_push_type_(const Polymorphic *variable) {
@@ -88,7 +90,7 @@ EXPORT void acc_emulate_push_nothing_(long rank, long element_size) {
     for (int d = 0; d < rank; d++) {
         nothing.dimensions[d].stride = nothing.dimensions[d].lower = 1;
     }
-    push_array(&nothing, element_size, element_size, NULL, false);
+    push_array(&nothing, element_size, element_size, false);
 }
 
 /* Host code declares these two itself, with a pointer or allocatable dummy of the variable's own type. */
@@ -142,6 +144,8 @@ EXPORT void acc_emulate_select_component_(long offset, long size) {
     next.component_size = size;
 }
 
+EXPORT void acc_emulate_lower_bound_(long lower) { lowers[next.lower_count++] = lower; }
+
 EXPORT void acc_emulate_spell_out_(void) { next.spelt_out = true; }
 
 EXPORT void acc_emulate_run_(long unit, long site, long operands) {
@@ -175,6 +179,7 @@ WITH_SECOND_UNDERSCORE(acc_emulate_view);
 WITH_SECOND_UNDERSCORE(acc_emulate_hold_in_variable);
 WITH_SECOND_UNDERSCORE(acc_emulate_hold_in_object);
 WITH_SECOND_UNDERSCORE(acc_emulate_select_component);
+WITH_SECOND_UNDERSCORE(acc_emulate_lower_bound);
 WITH_SECOND_UNDERSCORE(acc_emulate_spell_out);
 WITH_SECOND_UNDERSCORE(acc_emulate_run);
 WITH_SECOND_UNDERSCORE(acc_emulate_on_host);

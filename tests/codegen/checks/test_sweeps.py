@@ -92,3 +92,34 @@ def test_a_stencil_runs_bare_once_it_has_been_swept(emitted):
     assert (
         "acc::reach(b)[i] = acc::reach(a)[i - 1] + acc::reach(a)[i + 1];" in emitted(program, what="cpu").text
     )
+
+
+WINDOWS = """
+#include <stdio.h>
+enum { N = 20000 };
+static double u[N], smooth[N];
+static void filter(int n) {
+#pragma acc parallel loop present(u, smooth)
+    for (int i = 0; i < n; i++) {
+        double sum = 0;
+        for (int near = i; near < i + 3; near++) sum += u[near];
+        smooth[i] = sum;
+    }
+}
+int main(void) {
+#pragma acc data copyin(u) copyout(smooth)
+    {
+        filter(N - 2);
+        filter(N - 2);
+        u[N / 2] = 1;
+        filter(N - 2);
+        filter(N - 1);
+    }
+}
+"""
+
+
+def test_a_moving_window_is_swept_afresh_once_the_host_has_written(emulate, emitted):
+    found = {(str(each.code), each.element) for each in emulate(WINDOWS).findings if each.severity == "error"}
+    assert found == {("stale-device-read", "u[10000]"), ("out-of-bounds", "u[20000]")}
+    assert "_bare(" in emitted(WINDOWS, what="cpu").text

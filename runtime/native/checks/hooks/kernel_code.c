@@ -70,6 +70,8 @@ void check_end_sweeps(void) { end_sweeps(&kernel->sweeps); }
 
 long check_is_undiverted(void) { return !kernel->origins.has_diverted; }
 
+void check_only_atomics_remain(void) { kernel->points.only_atomics_remain = true; }
+
 void check_enter(long key, long address, long size) {
     settle_doubtful_store(&kernel->races);
     enter_private(&kernel->origins.privates, &kernel->points, (Key){key}, (Range){address, size});

@@ -17,6 +17,7 @@ void forget_points(Points *points) {
         check_windows[*number] = (Window){0};
     }
     points->warm.count = 0;
+    points->only_atomics_remain = false;
 }
 
 Point *warm_point(Points *points, Key key) {
@@ -46,6 +47,7 @@ void note_use(Points *points, Key key, Block *block) {
     block->named_in = points->launch;
     if (key.writes) block->written_in = points->launch;
     if (key.reads) block->read_in = points->launch;
+    if (!key.atomic) block->plainly_used_in = points->launch;
     block->is_used |= key.reads;
     note_manner(points->checks, block, key.name, key.atomic, key.writes);
     if (was_used && ((key.writes && !was_written) || is_aliased(points, block) != was_aliased))
@@ -54,6 +56,8 @@ void note_use(Points *points, Key key, Block *block) {
 
 bool needs_tracking(const Points *points, Key key, const Block *block) {
     if (!points->races_are_possible || block->kind == SCRATCH_BLOCK || block->independent_in == points->launch)
+        return false;
+    if (points->only_atomics_remain && block->kind == DEVICE_BLOCK && block->plainly_used_in != points->launch)
         return false;
     if (key.proved && block->kind != PRIVATE_BLOCK && !is_aliased(points, block)) return false;
     return key.writes || key.contested || block->written_in == points->launch;

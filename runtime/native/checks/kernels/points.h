@@ -19,6 +19,7 @@ typedef struct {
     VECTOR(long) warm; /* the numbers of those that this launch has used */
     long launch;       /* from 1 */
     bool races_are_possible;
+    bool only_atomics_remain; /* every other access of the launch has been made, or swept */
 } Points;
 
 void open_points(Points *points, Checks *checks);

@@ -6,6 +6,8 @@
 #include "checks/checkers/stale.h"
 #include "checks/effects/device_accesses.h"
 
+enum { WORTH_REMEMBERING = 1 << 15 /* bytes */, MOST_REMEMBERED = 256 };
+
 static void insert_by_stride(Step *steps, int count, Step step) {
     for (; count && steps[count - 1].stride > step.stride; count--) steps[count] = steps[count - 1];
     steps[count] = step;
@@ -146,6 +148,23 @@ static bool is_current(Checks *checks, const Sweep *sweep, Range run) {
     return clear_if_current(&checks->shadow, sweep->block, run);
 }
 
+/* Without SUSPECT it is current, and without CLEAN already written. A time step mostly repeats the last one's sweeps,
+ * so a block remembers the large ones. */
+static bool lacks_mark(Checks *checks, const Sweep *sweep, Plane plane) {
+    Visit *test = plane == SUSPECT ? is_current : is_already_written;
+    Block *block = sweep->block;
+    UnmarkedBox box = {plane, {sweep->hull.start, sweep->run}};
+    if (sweep->hull.size < WORTH_REMEMBERING || sweep->step_count > (long)COUNT_OF(box.steps))
+        return holds_throughout(checks, sweep, test);
+    memcpy(box.steps, sweep->steps, sweep->step_count * sizeof(Step));
+    EACH (known, block->unmarked)
+        if (!memcmp(known, &box, sizeof box)) return true;
+    if (!holds_throughout(checks, sweep, test)) return false;
+    if (block->unmarked.count == MOST_REMEMBERED) block->unmarked.count = 0;
+    APPEND(block->unmarked, box);
+    return true;
+}
+
 static bool is_unrivalled(Checks *checks, const Sweep *sweep, Range run) {
     return !meets_queued_work(checks, sweep->block, run, sweep->key.writes);
 }
@@ -179,19 +198,19 @@ static bool passes(const Points *points, const Sweep *sweep) {
     Checks *checks = points->checks;
     if (!sweep->is_sound || !sweep->block) return sweep->is_sound;
     if (!sweep->is_independent && needs_tracking(points, sweep->key, sweep->block)) return false;
-    if (sweep->key.reads && !holds_throughout(checks, sweep, is_current)) return false;
+    if (sweep->key.reads && !lacks_mark(checks, sweep, SUSPECT)) return false;
     if (has_rivals(uses_of(sweep->block, &checks->queues)) && !holds_throughout(checks, sweep, is_unrivalled))
         return false;
     if (sweep->shape.certain) return true;
     if (leaves_footprint(checks, sweep) && !holds_throughout(checks, sweep, is_in_footprint)) return false;
-    return !sweep->key.writes || holds_throughout(checks, sweep, is_already_written);
+    return !sweep->key.writes || lacks_mark(checks, sweep, CLEAN);
 }
 
 /* Marking bytes as written ahead of time would hide their state from loads that are checked one by one. */
 static bool hides_marks(const Sweeps *sweeps, const Sweep *sweep) {
     EACH (other, sweeps->nest)
         if (other->block == sweep->block && other->key.reads && !other->is_sound)
-            return !holds_throughout(sweeps->origins->points->checks, sweep, is_current);
+            return !lacks_mark(sweeps->origins->points->checks, sweep, SUSPECT);
     return false;
 }
 
@@ -204,7 +223,7 @@ static bool may_copy_bad_values(const Sweeps *sweeps) {
 }
 
 static void apply(Checks *checks, const Sweep *sweep) {
-    if (sweep->key.writes && !holds_throughout(checks, sweep, is_already_written)) every_run(checks, sweep, write_run);
+    if (sweep->key.writes && !lacks_mark(checks, sweep, CLEAN)) every_run(checks, sweep, write_run);
     if (leaves_footprint(checks, sweep)) every_run(checks, sweep, leave_run);
 }
 

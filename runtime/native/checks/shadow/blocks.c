@@ -15,6 +15,7 @@ void reshape_block(Block *block, Range range) {
         block->planes = allocate(PLANES * block->plane_words * sizeof(Bits));
     }
     block->node.range = range;
+    block->unmarked.count = 0;
 }
 
 Block *new_block(Range range, BlockKind kind, unsigned first_marks) {
@@ -30,10 +31,12 @@ void release_block(Block *block) {
     release_block_uses(block->uses);
     drop_cells(block);
     release(block->planes);
+    release(block->unmarked.items);
     release(block);
 }
 
 void mark_block(Block *block, Range range, Plane plane) {
+    block->unmarked.count = 0;
     set_bits(plane_of(block, plane), offset_in(block, range.start), offset_in(block, end_of(range)));
 }
 

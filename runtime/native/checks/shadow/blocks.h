@@ -1,5 +1,6 @@
 /* Memory that kernels may touch, with its marks. */
 #pragma once
+#include "base/sections.h"
 #include "checks/queues/block_uses.h"
 #include "checks/shadow/marks.h"
 
@@ -16,20 +17,28 @@ enum { NO_MARKS = 0, UNWRITTEN_MARKS = 1 << SUSPECT | 1 << UNWRITTEN | 1 << CLEA
 
 enum { ACCESS_SIZES = 4 }; /* 1, 2, 4, and 8 bytes or more */
 
+/* Runs of bytes at even steps, none of which has a certain mark. Steps that it does not need are zero. */
+typedef struct {
+    long plane;
+    Range first_run;
+    Step steps[3];
+} UnmarkedBox;
+
 typedef struct {
     RangeNode node; /* as kernels address it */
     BlockKind kind;
     Bits *planes;
     size_t plane_words;
     Bits blanks[PLANES];
-    RangeTree mirrors;   /* of Mirror, by `copy` */
-    BlockUses *uses;     /* null until queued work touches it */
-    Address biased_base; /* a pointer to it that lies outside it, as a section's may */
-    KernelStore writer;  /* that last made it differ; its point is NO_INDEX if none has */
-    bool is_used;        /* something on the device has read it */
+    VECTOR(UnmarkedBox) unmarked; /* as sweeps have found since it last got a mark */
+    RangeTree mirrors;            /* of Mirror, by `copy` */
+    BlockUses *uses;              /* null until queued work touches it */
+    Address biased_base;          /* a pointer to it that lies outside it, as a section's may */
+    KernelStore writer;           /* that last made it differ; its point is NO_INDEX if none has */
+    bool is_used;                 /* something on the device has read it */
 
     /* The last launch in which each was so, and what `named_in` calls the block. */
-    long written_in, read_in, independent_in, excused_in, spoilt_in, named_in, name;
+    long written_in, read_in, plainly_used_in, independent_in, excused_in, spoilt_in, named_in, name;
 
     RaceCell *cells[ACCESS_SIZES];
     long sized_in, mixed_in; /* the last launch that tracked an access of `access_size`, and overlapping sizes */
@@ -61,7 +70,9 @@ static inline Bitmap plane_of(const Block *block, Plane plane) {
 /* The bytes must share a line of the block. */
 ALWAYS_INLINE Marks device_marks(const Block *block, Address address, size_t size) {
     size_t offset = offset_in(block, address);
-    return (Marks){block->planes + offset / LINE, block->plane_words, block->blanks, offset % LINE, low_bits(size)};
+    Bits *word = block->planes + offset / LINE;
+    long *known_unmarked = (long *)&block->unmarked.count;
+    return (Marks){word, block->plane_words, block->blanks, offset % LINE, low_bits(size), known_unmarked};
 }
 static inline size_t within_block_line(const Block *block, Address address, size_t size) {
     return within_line(offset_in(block, address), size);

@@ -31,7 +31,7 @@ ALWAYS_INLINE Marks host_marks(HostMarks *host, Address address, size_t size) {
     if (UNLIKELY(!*leaf || *leaf == host->clean_leaf)) add_leaf(host, address);
     raise_alert(address, LOAD_ALERTS);
     raise_alert(address, STORE_ALERTS);
-    return (Marks){*leaf + address % LEAF_SIZE / LINE, LEAF_WORDS, NULL, address % LINE, low_bits(size)};
+    return (Marks){*leaf + address % LEAF_SIZE / LINE, LEAF_WORDS, NULL, address % LINE, low_bits(size), NULL};
 }
 
 /* Splits a range where leaves meet. */

@@ -22,6 +22,7 @@ typedef struct {
     const Bits *blanks; /* each plane's `Bitmap.blank`; null for zeros */
     unsigned shift;
     Bits all;
+    long *known_unmarked; /* if not null, a count that any new mark but COMPUTED sets to zero */
 } Marks;
 
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
@@ -36,7 +37,9 @@ ALWAYS_INLINE void toggle(Marks marks, Plane plane, Bits bits) {
     if (bits) marks.word[plane * marks.plane_words] ^= bits << marks.shift;
 }
 ALWAYS_INLINE void mark(Marks marks, Plane plane, Bits bits) {
-    if (bits) toggle(marks, plane, bits & ~marked(marks, plane));
+    if (!bits || !(bits &= ~marked(marks, plane))) return;
+    toggle(marks, plane, bits);
+    if (marks.known_unmarked && plane != COMPUTED) *marks.known_unmarked = 0;
 }
 ALWAYS_INLINE void unmark(Marks marks, Plane plane, Bits bits) { toggle(marks, plane, bits & marked(marks, plane)); }
 

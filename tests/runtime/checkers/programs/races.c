@@ -96,6 +96,15 @@ static void atomic_without_capture(void) {
     }
 }
 
+static void atomics_meet_another_name(int *counts, const int *seen) {
+#pragma acc parallel loop present(counts[0:N], seen[0:N])
+    for (int i = 0; i < LARGE; i++) {
+        if (i == LARGE - 1) b[i] = seen[0]; // expect: race seen
+#pragma acc atomic
+        counts[i > 0]++;
+    }
+}
+
 static void record_whose_last_field_stays(void) {
     struct row { long cells[4]; } scratch = {{0, 1, 1, 2}};
 #pragma acc parallel loop
@@ -165,6 +174,9 @@ int main(void) {
     missing_clauses();
     shared_record();
     atomic_without_capture();
+    static int counts[N];
+#pragma acc data copy(counts)
+    atomics_meet_another_name(counts, counts);
     record_whose_last_field_stays();
     lanes_share_what_is_private_to_their_gang();
     gangs_do_not_wait_for_each_other();
