@@ -6,6 +6,8 @@ through a `Dereference`, or an `Element` of a pointer or descriptor. A mapped sc
 is `Dereference(Name(pointer), implicit=True)`, where the pointer bears the user's name.
 """
 
+from enum import Enum, auto
+
 from ..model.frozen import frozen
 from ..model.ir.expressions import Intrinsic, Variable
 from ..model.ir.statements import Body, Reduction
@@ -17,6 +19,15 @@ from ..model.span import Span
 from .analysis.aliasing import Aliasing, Role
 
 HAND_OVER = Intrinsic("hand_over", (), VOID)  # a checked kernel ends, and has its bare version run all gangs
+
+
+class Dealing(Enum):
+    """How a GPU's gangs share out a loop. Each way is right for any number of gangs."""
+
+    TURNS = auto()
+    FEW_TURNS = auto()  # too few to pay for unrolling
+    ONE_TURN = auto()  # nearly always, so that case has code of its own, which needs fewer registers
+    STRETCHES = auto()  # each gang takes adjacent iterations
 
 
 @frozen
@@ -42,7 +53,7 @@ class Kernel:
     guard: Formula = 1
     repetitions: tuple[Repetition, ...] = ()
     resident_lanes: int = 0  # that must fit one of a GPU's multiprocessors, at the cost of registers
-    in_stretches: bool = False  # on a GPU, each gang takes one stretch of a loop, as it does for a reduction
+    dealing: Dealing = Dealing.TURNS
     cached: frozenset[str] = frozenset()  # the names in its `cache` directives
     lost_writes: tuple[str, ...] = ()  # the names of its site's, or nothing where one is not conditional
     bare: "Kernel | None" = None  # a checked kernel's version without checks, which takes the same arguments

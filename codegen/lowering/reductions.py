@@ -25,7 +25,7 @@ from ..build import (
     temporary,
 )
 from ..data.formulas import HostFormulas
-from ..kernel import Argument, Kernel
+from ..kernel import Argument, Dealing, Kernel
 from ..operators import combine, for_each_scalar, identity, partial_at_identity, passed_on
 from .team import GANGS, LANE, TEAM, WORKER, spreads_over_lanes, team_fact
 
@@ -88,6 +88,7 @@ class ReductionLowering:
             geometry=geometry,
             assumptions=assumptions,
             resident_lanes=0,
+            dealing=Dealing.TURNS,
             bare=None,
         )
 

@@ -11,6 +11,7 @@ from ...model.ir.traversal import statements_in, walk
 from ...model.ir.types import INT, LONG, Array, Descriptor, Type, size_of
 from ...model.span import Span
 from ..build import arithmetic, integer_value
+from ..kernel import Dealing
 from ..scheduling.nests import unclamped
 from .names import comment
 from .printer import COMPARAND, PRECEDENCE, UnitText
@@ -37,15 +38,12 @@ class CudaStatements(Statements):
         result: Type,
         body: Body,
         *,
-        in_stretches: bool = False,
+        dealing: Dealing = Dealing.TURNS,
         lanes: str | None = None,
     ) -> None:
-        """`in_stretches` gives each gang one stretch of a loop, where it would otherwise take turns.
-
-        `lanes` is the size of a block that is known to have one worker.
-        """
+        """`lanes` is the size of a block that is known to have one worker."""
         super().__init__(unit, result)
-        self._in_stretches = in_stretches
+        self._dealing = dealing
         self._lanes = lanes
         self._quoted: set[tuple[str, int]] = set()
         self.usage = Usage(body)
@@ -95,12 +93,13 @@ class CudaStatements(Statements):
 
     def parallel_loop(self, loop: ParallelLoop) -> Iterator[str]:
         with self.names.scope([("at", id(loop)), ("round", id(loop)), *(axis.index for axis in loop.axes)]):
-            lines = self._plain_head(loop) or self._head(loop)
+            is_function = Level.GANG in loop.levels and self._dealing is Dealing.ONE_TURN
+            lines = self._function_head(loop) if is_function else self._plain_head(loop) or self._head(loop)
             if loop.levels & {Level.WORKER, Level.VECTOR} == {Level.WORKER}:
                 lines.append("const acc::Team team = acc::one_worker();")
             was_block = self.expressions.team_is_block
             self.expressions.team_is_block = was_block and Level.WORKER not in loop.levels
-            inside = self.braced("", loop.body)[1:]
+            inside = self.braced("", loop.body, ");" * is_function)[1:]
             self.expressions.team_is_block = was_block
         yield from (*lines, *inside, *["}"] * (Level.GANG in loop.levels and loop.chunk is not None))
 
@@ -122,7 +121,18 @@ class CudaStatements(Statements):
         return _Share(f"(long){gang} * {count} + {mine}", f"(long){gangs} * {count}")
 
     def _takes_turns(self, loop: ParallelLoop) -> bool:
-        return Level.GANG not in loop.levels or (loop.chunk is None and not self._in_stretches)
+        return Level.GANG not in loop.levels or (
+            loop.chunk is None and self._dealing is not Dealing.STRETCHES
+        )
+
+    def _hints(self, loop: ParallelLoop) -> list[str]:
+        return ["#pragma unroll 1"] * (Level.GANG in loop.levels and self._dealing is Dealing.FEW_TURNS)
+
+    def _function_head(self, loop: ParallelLoop) -> list[str]:
+        (axis,) = loop.axes
+        assert (integer_value(axis.start), integer_value(axis.step)) == (0, 1)
+        count = self.expressions.assigned(axis.trips, LONG)
+        return [f"acc::for_each_in_grid({count}, [&]({self.declared(axis.index)}) {{"]
 
     def _plain_head(self, loop: ParallelLoop) -> list[str] | None:
         """Counts in the user's own index. One of 32 bits is widened, lest the last stride overflow."""
@@ -148,6 +158,7 @@ class CudaStatements(Statements):
         first = f"{start}L + {share.first}".replace("L + (long)", " + (long)") if start else share.first
         return [
             *lines,
+            *self._hints(loop),
             f"for (long {index} = {first}; {index} {symbol} {limit}; {index} += {share.stride}) {{",
         ]
 
@@ -181,6 +192,7 @@ class CudaStatements(Statements):
             lines.append(f"const int {at} = threadIdx.x + {turn} * {self._lanes};")
         else:
             end = share.end or total
+            lines += self._hints(loop)
             lines.append(f"for ({counter} {at} = {share.first}; {at} < {end}; {at} += {share.stride}) {{")
         for depth, axis in enumerate(loop.axes):
             repeats = depth and rounds and int(self._lanes or 1) % prod(n or 1 for n in counts[depth:]) == 0
@@ -206,6 +218,8 @@ class CudaStatements(Statements):
 
     def _stretch(self, loop: ParallelLoop, total: str, lines: list[str]) -> _Share:
         mine, count = self._seats(loop)
+        # With a constant stride, the compiler sends out the loads of several iterations together.
+        count = self._lanes if count == "blockDim.x" and self._lanes else count
         gang, gangs = (f"{name}.{'xyz'[loop.gang_dimension - 1]}" for name in ("blockIdx", "gridDim"))
         size, first = self.names.fresh("stretch"), self.names.fresh("first")
         if loop.chunk is None:

@@ -1,5 +1,7 @@
 """A GPU kernel's parameters. A Fortran array is two: the address of its data, and its shape."""
 
+import re
+
 from ...model.ir.expressions import Name
 from ...model.ir.statements import Declare
 from ...model.ir.traversal import statements_in
@@ -19,7 +21,9 @@ def parameters_of(kernel: Kernel, statements: CudaStatements) -> tuple[list[str]
         variable, type = argument.variable, argument.variable.type
         # The user's own name goes to the copy that the statements use.
         suffix = "" if variable.name not in copied else "_pointer" if isinstance(type, Pointer) else "_given"
-        name = names.of(variable, variable.name + suffix)
+        # Ours may be numbered by their place in the source.
+        stem = re.sub(r"_\d+$", "", variable.name) if variable.artificial else variable.name
+        name = names.of(variable, stem + suffix)
         restrict = "__restrict__ " if position in kernel.assumptions.only_read else ""
         if argument.parameter.passing is not Passing.VIEW:
             const = "const " if usage.is_only_loaded_through(variable) else ""

@@ -23,7 +23,7 @@ from ...model.plans.manifest import (
 )
 from ..analysis.accesses import direct_root
 from ..build import flatten
-from ..kernel import Kernel
+from ..kernel import Dealing, Kernel
 from ..lowering.pipeline import Lowered
 from .cpu import CpuStatements
 from .cuda import CudaStatements
@@ -135,8 +135,8 @@ class Functions:
     def _on_gpu(self, kernel: Kernel, name: str, *, reduces: bool) -> Function:
         geometry, lanes = kernel.geometry, _fixed_lanes(kernel.geometry)
         size = str(lanes or "blockDim.x") if geometry.workers == 1 else None
-        in_stretches = reduces or kernel.in_stretches
-        statements = CudaStatements(self.unit, VOID, kernel.body, in_stretches=in_stretches, lanes=size)
+        dealing = Dealing.STRETCHES if reduces and kernel.dealing is Dealing.TURNS else kernel.dealing
+        statements = CudaStatements(self.unit, VOID, kernel.body, dealing=dealing, lanes=size)
         parameters, arrays = parameters_of(kernel, statements)
         origin, lines = _origin(kernel, statements), "\n".join(statements.body(kernel.body)).split("\n")
         return Function(

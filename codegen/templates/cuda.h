@@ -122,6 +122,18 @@ ACC_FN void barrier(const Team &team) {
 ACC_FN long worker_in_grid() { return acc::one_worker().gang * blockDim.y + threadIdx.y; }
 ACC_FN long lane_in_grid() { return worker_in_grid() * blockDim.x + threadIdx.x; }
 
+// provides: for_each_in_grid
+// A grid-stride loop. Where each thread has one iteration, nothing is kept in registers for a next.
+template <class Body> ACC_FN void for_each_in_grid(long count, Body body) {
+    long at = (long)blockIdx.x * blockDim.x + threadIdx.x, threads = (long)gridDim.x * blockDim.x;
+    if (count <= threads) {
+        if (at < count) body(at);
+    } else {
+#pragma unroll 1
+        for (; at < count; at += threads) body(at);
+    }
+}
+
 // provides: stretch
 // The iterations that each block takes, in whole rounds of its threads.
 ACC_FN long stretch(long total, long blocks, long threads) {

@@ -13,7 +13,7 @@ from ...model.span import Span
 from ..analysis.accesses import Accesses, Summaries
 from ..analysis.atomic_forms import addend_of, atomic_form
 from ..build import assign, convert, element_count, number, substitute, taking_turns, temporary, test
-from ..kernel import Kernel
+from ..kernel import Dealing, Kernel
 from ..operators import combine
 
 _LARGEST_ARRAY = 8 * 1024  # bytes, so that it fits a GPU's shared memory many times over
@@ -34,7 +34,7 @@ def collect_atomic_totals(kernel: Kernel, device: Device, summaries: Summaries) 
         if not _may_be_seen_early(pointer, kernel, summaries):
             geometry = replace(kernel.geometry, most_gangs=min(kernel.geometry.most_gangs, _MOST_GANGS))
             body = _collected(kernel, pointer, device)
-            kernel = replace(kernel, body=body, geometry=geometry, in_stretches=True)
+            kernel = replace(kernel, body=body, geometry=geometry, dealing=Dealing.STRETCHES)
     return kernel
 
 

@@ -12,7 +12,7 @@ from ...model.ir.traversal import walk
 from ...model.plans.manifest import Geometry, Passing
 from ..analysis.accesses import Accesses, Summaries
 from ..data.formulas import operation
-from ..kernel import Kernel
+from ..kernel import Dealing, Kernel
 from .nests import only_nest
 
 _USUAL_LIMIT, _RAISED_LIMIT = 65535, 1 << 24
@@ -39,4 +39,5 @@ def add_gangs(kernel: Kernel, summaries: Summaries) -> Kernel:
     usual = operation("*", _USUAL_LIMIT, operation("*", geometry.workers, geometry.vector_length))
     rounded_up = operation("/", operation("+", geometry.trips, each - 1), each)
     trips = operation("min", geometry.trips, operation("max", usual, rounded_up))
-    return replace(kernel, geometry=with_raised_limit(replace(geometry, trips=trips)))
+    geometry = with_raised_limit(replace(geometry, trips=trips))
+    return replace(kernel, geometry=geometry, dealing=Dealing.FEW_TURNS)

@@ -18,11 +18,12 @@ from ...model.ir.expressions import (
     Intrinsic,
     Name,
 )
-from ...model.ir.statements import Axis, Declare, If, Loop, ParallelLoop, Statement
+from ...model.ir.statements import Axis, Declare, If, Loop, ParallelLoop, Statement, Stop
 from ...model.ir.traversal import free_variables, walk
 from ...model.ir.types import INT, Array, Descriptor, Integer, size_of
 from ...model.span import Span
 from ..analysis.accesses import Accesses, Summaries
+from ..analysis.jumps import leaving_jumps
 from ..build import (
     all_of,
     arithmetic,
@@ -34,7 +35,7 @@ from ..build import (
     test,
 )
 from ..data.formulas import kernel_formulas
-from ..kernel import Kernel
+from ..kernel import Dealing, Kernel
 from .carried_loads import carry_loads
 from .gang_counts import with_raised_limit
 from .nests import only_nest, with_nest
@@ -82,6 +83,8 @@ def march(kernel: Kernel, summaries: Summaries) -> Kernel:
         marching = with_nest(kernel, If(fits, (*setup.statements, columns), (loop,), loop.span))
     elif len(loop.axes) == 3 and _is_light(loop):
         marching = replace(marching, resident_lanes=_ALL_LANES)
+    if _may_be_compiled_twice(kernel, columns):
+        marching = replace(marching, dealing=Dealing.ONE_TURN)
     # A lane with two columns would leave cache lines half written for too long.
     geometry = with_raised_limit(replace(geometry, trips=trips))
     return kernel if trips is None else replace(marching, geometry=geometry)
@@ -112,6 +115,14 @@ def _is_light(loop: ParallelLoop) -> bool:
     calls = (node for node in nodes if isinstance(node, Call | Intrinsic))
     is_plain = all(isinstance(call, Intrinsic) and call.name in _CHEAP_INTRINSICS for call in calls)
     return is_plain and sum(isinstance(node, Element) for node in nodes) <= _FEW_ELEMENTS
+
+
+def _may_be_compiled_twice(kernel: Kernel, columns: ParallelLoop) -> bool:
+    """As a function, which nothing may leave by a jump. It must be the kernel's only loop over gangs."""
+    nodes = list(walk(kernel.body))
+    is_alone = sum(isinstance(node, ParallelLoop) for node in nodes) == 1
+    is_closed = not leaving_jumps(columns.body) and not any(isinstance(node, Stop) for node in nodes)
+    return is_alone and is_closed and sum(isinstance(node, Element) for node in nodes) <= 4 * _FEW_ELEMENTS
 
 
 def _skew(loop: ParallelLoop, is_long: Expression) -> Expression:
