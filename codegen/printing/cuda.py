@@ -121,9 +121,8 @@ class CudaStatements(Statements):
         return _Share(f"(long){gang} * {count} + {mine}", f"(long){gangs} * {count}")
 
     def _takes_turns(self, loop: ParallelLoop) -> bool:
-        return Level.GANG not in loop.levels or (
-            loop.chunk is None and self._dealing is not Dealing.STRETCHES
-        )
+        in_stretches = loop.chunk is not None or self._dealing is Dealing.STRETCHES
+        return Level.GANG not in loop.levels or not in_stretches
 
     def _hints(self, loop: ParallelLoop) -> list[str]:
         return ["#pragma unroll 1"] * (Level.GANG in loop.levels and self._dealing is Dealing.FEW_TURNS)

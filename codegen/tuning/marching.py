@@ -83,7 +83,7 @@ def march(kernel: Kernel, summaries: Summaries) -> Kernel:
         marching = with_nest(kernel, If(fits, (*setup.statements, columns), (loop,), loop.span))
     elif len(loop.axes) == 3 and _is_light(loop):
         marching = replace(marching, resident_lanes=_ALL_LANES)
-    if _may_be_compiled_twice(kernel, columns):
+    if _may_be_compiled_twice(marching, columns):
         marching = replace(marching, dealing=Dealing.ONE_TURN)
     # A lane with two columns would leave cache lines half written for too long.
     geometry = with_raised_limit(replace(geometry, trips=trips))
