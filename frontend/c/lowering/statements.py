@@ -28,13 +28,13 @@ from ....model.reports.findings import Code, FindingError, impossible, unsupport
 from ....model.span import Span
 from ...cfamily.annotations import annotate, nest_depth
 from ...cfamily.branches import leaves
-from ...cfamily.cleanups import with_cleanups
 from ...cfamily.constants import as_type
 from ...cfamily.conversions import cast, convert, decay, promote, promoted, size_in_bytes, truth
 from ...cfamily.library import NOTHING
 from ...cfamily.loops import ForLoop, lower_for
 from ...cfamily.outline import Kind, Node, outline
 from ...cfamily.placement import lacks_loop, statement_of
+from ...core.cleanups import with_cleanups
 from ...core.device_code import Governed
 from ...core.refusals import is_refusal, refused
 from ..context import Context, Role

@@ -13,7 +13,7 @@ from ....model.ir.types import VOID, Pointer, Record
 from ....model.ir.unit import Routine
 from ....model.reports.findings import FindingError, unsupported
 from ....model.span import Span
-from ...cfamily.cleanups import with_cleanup
+from ...core.cleanups import with_cleanup
 from ..lowering import constants, variables
 from ..lowering.expressions import lower_expression
 from ..lowering.places import address_of, dereference
@@ -22,7 +22,7 @@ from ..lowering.statements import lower_statement, scoped
 from ..objects import initialization, lifetimes
 from ..objects.construction import construction, store
 from ..objects.copying import Copy
-from ..objects.special_members import CONSTRUCTOR, DESTRUCTOR
+from ..objects.special_members import CONSTRUCTOR, DESTRUCTOR, Source
 from ..objects.temporaries import full_statements
 from ..reading.classes import written_initializers
 from ..reading.libclang import Node
@@ -64,6 +64,7 @@ class _FunctionScope(DeviceScope):
     def __init__(self, linker: Linker, function: Node, place: Span) -> None:
         super().__init__(linker, place)
         self.result = function.result_type
+        self.has_constant_object = function.is_const_method
         self._owner = function.parent if takes_object(function) else None
         self.receiver: tuple[Variable, ...] = ()
         if self._owner:
@@ -181,7 +182,7 @@ def _body(scope: _FunctionScope, function: Node, routine: Routine) -> Body:
 
 def _memberwise(scope: Scope, function: Node, span: Span) -> Body:
     copy, source = (
-        Copy(scope, function.kind, function.moves, span),
+        Copy(scope, function.kind, Source.taken_by(function), span),
         scope.variables[function.arguments[0].canonical],
     )
     object = dereference(scope.this(span), span, implicit=True)

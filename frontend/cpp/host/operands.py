@@ -147,7 +147,9 @@ def _with_facts(routines: Routines, item: Item, type: CppType) -> Item:
     declaration = item.declaration
     is_pointer = type.kind == "Pointer" or bool(declaration and declaration.is_decayed)
     # A constant pointer's target may well be written, and so may a constant object's `mutable` members.
-    is_constant = bool(declaration and declaration.type.is_const and not is_pointer)
+    is_constant = bool(
+        declaration and declaration.type.is_const and not (is_pointer or declaration.type.has_mutable_part)
+    )
     return amend(
         item,
         link_name=routines.link_name(declaration) if declaration and declaration.has_static_storage else "",

@@ -117,7 +117,10 @@ def _holds_address(type: Type) -> bool:
 
 
 def _is_constant(declaration: Node) -> bool:
-    return declaration.kind != "ParmDecl" and declaration.type.is_const and not declaration.type.is_volatile
+    type = declaration.type
+    return (
+        declaration.kind != "ParmDecl" and type.is_const and not (type.is_volatile or type.has_mutable_part)
+    )
 
 
 def _initialized(declaration: Node) -> Node:

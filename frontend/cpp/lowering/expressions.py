@@ -38,7 +38,7 @@ from ...cfamily.real_literals import real_literal
 from ..functions import calls
 from ..objects import closures, initialization, new_delete
 from ..objects.construction import construction, store
-from ..objects.copying import copy_of
+from ..objects.copying import copy_of, source_of
 from ..objects.lifetimes import with_destructors
 from ..objects.list_initialization import from_list
 from ..objects.temporaries import full_statements
@@ -184,7 +184,7 @@ def _unexposed(scope: Scope, node: Node) -> Expression:
         case [] if node.type.kind in ("Pointer", "Record", "Complex", "Void", "ConstantArray"):
             return initialization.zero(scope.type(node.type, node))
         case [source, _] if node.type.is_array:  # the copy that `auto [x, y] = array` makes
-            return copy_of(scope, scope.expression(source), scope.span(node))
+            return copy_of(scope, scope.expression(source), scope.span(node), source_of(source))
         case [left, _, _, right]:  # GNU's `left ?: right`
             value = scope.expression(left)
             if is_pure(value):

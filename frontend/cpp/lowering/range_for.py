@@ -24,6 +24,7 @@ from ..functions.invocation import check_not_virtual, invoke, result_of
 from ..objects import lifetimes
 from ..objects.construction import declare
 from ..objects.copying import copy_of
+from ..objects.special_members import Source
 from ..objects.temporaries import extend_lifetimes, full_statements, full_value
 from ..reading.libclang import Node
 from . import variables
@@ -78,15 +79,23 @@ def _ends(scope: Scope, iterator: Node, range: Expression, written: Node) -> tup
         raise unsupported("this kind of range in device code", span)
     if not begin.takes_this:
         return _free_ends(scope, begin, range, written)
-    ends = [method for method in scope.program.classes.methods(begin.parent) if method.name == "end"]
-    end = next(
-        (each for each in ends if each.type.spelling == begin.type.spelling), ends[0] if ends else None
+    ends = _members_named(scope, written.type.declaration, "end") or _members_named(
+        scope, begin.parent, "end"
     )
+    end = max(ends, key=lambda each: each.is_const_method == written.type.is_const, default=None)
     if end is None:
         raise unsupported("a range without a member `end` in device code", span)
     for function in (begin, end):
         check_not_virtual(function, written, span)
     return invoke(scope, begin, range, [], span), invoke(scope, end, range, [], span)
+
+
+def _members_named(scope: Scope, record: Node, name: str) -> list[Node]:
+    """A class's own hide those of its bases."""
+    classes = scope.program.classes
+    own = [each for each in classes.methods(record) if each.name == name and not each.arguments]
+    bases = (base.record for base in classes.bases(record) if base.record)
+    return own or [each for base in bases for each in _members_named(scope, base, name)]
 
 
 def _free_ends(scope: Scope, begin: Node, range: Expression, written: Node) -> tuple[Expression, Expression]:
@@ -158,13 +167,17 @@ def _operator(
     scope: Scope, iterator: Node, symbol: str, operands: list[Name], span: Span
 ) -> Expression | None:
     record = iterator.type.declaration
-    functions = (*scope.program.classes.methods(record), *scope.program.free_functions(record))
+    methods = sorted(scope.program.classes.methods(record), key=lambda each: each.is_const_method)
+    functions = (*methods, *scope.program.free_functions(record))
     for function in (each for each in functions if each.name == f"operator{symbol}"):
         object, given = (operands[0], operands[1:]) if function.takes_this else (None, operands)
         types = [each.type for each in function.arguments]
         if [scope.types.lower(type.referent) for type in types] == [each.type for each in given]:
             pairs = zip(types, given, strict=True)
-            values = [each if type.is_reference else copy_of(scope, each, span) for type, each in pairs]
+            values = [
+                each if type.is_reference else copy_of(scope, each, span, Source.MUTABLE)
+                for type, each in pairs
+            ]
             value = invoke(scope, function, object, values, span)
             return value if result_of(function).is_reference else lifetimes.new_object(scope, value, span)
     return None

@@ -37,6 +37,7 @@ class Scope(ABC):
         self.result: CppType | None = None  # what `return` must give; None in a region
         self.result_place: Expression | None = None  # where the caller wants an object that may not be moved
         self.returned_variable: Node | None = None  # the local that lives there from the start
+        self.has_constant_object = False  # in a `const` member function, or a lambda that is not `mutable`
         self._place = place  # the user's own line, for code that has none
         self._object: Expression | None = None
 

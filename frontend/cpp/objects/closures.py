@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 
-from ....model.ir.expressions import Expression
+from ....model.ir.expressions import Expression, Member
 from ....model.ir.types import Array, Record
 from ...cfamily.stubs import HostEditor
 from ..lowering import variables
@@ -13,6 +13,7 @@ from ..reading.program import Program
 from ..reading.types import captured_name
 from . import initialization, lifetimes
 from .copying import copy_of
+from .special_members import Source
 
 
 def make_closure(scope: Scope, node: Node) -> Expression:
@@ -27,7 +28,8 @@ def _captured_value(scope: Scope, node: Node, field: Node) -> Expression:
     lowered, span = scope.types.field(field), scope.span(node)
     if lowered.name == "this":
         this = scope.this(span)
-        return this if field.type.kind == "Pointer" else copy_of(scope, dereference(this, span), span)
+        origin = Source.CONSTANT if scope.has_constant_object else Source.MUTABLE
+        return this if field.type.kind == "Pointer" else copy_of(scope, dereference(this, span), span, origin)
     uses = {
         declaration: use
         for use in node.walk()
@@ -44,7 +46,10 @@ def _captured_value(scope: Scope, node: Node, field: Node) -> Expression:
         return initialization.initial_value(scope, initializer, field.type, lowered.type)
     place = variables.place_of(scope, declaration, uses[declaration])
     if isinstance(lowered.type, Record | Array):
-        place = copy_of(scope, place, span)
+        is_constant = declaration.type.referent.is_const or (
+            scope.has_constant_object and isinstance(place, Member)
+        )
+        place = copy_of(scope, place, span, Source.CONSTANT if is_constant else Source.MUTABLE)
     return scope.bind(place, field.type, lowered.type)
 
 

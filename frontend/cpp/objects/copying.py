@@ -27,12 +27,13 @@ from ..lowering.places import (
     temporary,
     viewed_as,
 )
+from ..lowering.references import is_xvalue
 from ..lowering.scope import Scope
 from ..lowering.sequencing import Order, after, in_order
 from ..reading.libclang import Node
 from .construction import construction, evaluated, store
 from .lifetimes import for_elements, new_object, subobjects
-from .special_members import ASSIGNMENT, CONSTRUCTOR, copier, is_passed_by_address
+from .special_members import ASSIGNMENT, CONSTRUCTOR, Source, copier, forwarder, is_passed_by_address
 from .temporaries import full_statements
 
 
@@ -42,7 +43,7 @@ class Copy:
 
     scope: Scope
     kind: str  # of the function: a constructor or an assignment
-    moves: bool
+    origin: Source
     span: Span
 
     def whole(self, target: Expression, source: Expression) -> Body | None:
@@ -55,11 +56,11 @@ class Copy:
                 return self.whole(Element(target, (index,), span), Element(source, (index,), span)) or ()
 
             return for_elements(target, span, one) or None
-        method, moves = copier(scope, record, self.kind, self.moves, span)
+        method, origin = copier(scope, record, self.kind, self.origin, span)
         if method is None:
-            return replace(self, moves=moves).members(target, source)
+            return replace(self, origin=origin).members(target, source)
         if not method.arguments[0].type.is_reference:
-            source = copy_of(scope, source, span, moves=self.moves)
+            source = copy_of(scope, source, span, self.origin)
         call = invoke(scope, method, target, [source, *default_arguments(scope, method, 1, span)], span)
         return full_statements(scope, evaluated(call, span), span)
 
@@ -94,7 +95,10 @@ class Copy:
         return self.scope.types.without_padding(record, size)
 
     def _for(self, field: Node | None) -> "Copy":
-        return replace(self, moves=False) if field and field.type.is_const else self
+        if field and field.type.is_const:
+            return replace(self, origin=Source.CONSTANT)
+        is_mutable = field and field.is_mutable and self.origin is Source.CONSTANT
+        return replace(self, origin=Source.MUTABLE) if is_mutable else self
 
     def _declaration(self, record: Record) -> Node:
         return self.scope.types.declaration_of(record)
@@ -107,13 +111,25 @@ def _may_be_base(place: Expression) -> bool:
     return isinstance(place, Dereference | Member)
 
 
-def copy_of(scope: Scope, source: Expression, span: Span, *, moves: bool = False) -> Expression:
+def source_of(node: Node) -> Source:
+    if is_xvalue(node):
+        return Source.EXPIRING
+    return Source.CONSTANT if node.type.is_const else Source.MUTABLE
+
+
+def copy_of(scope: Scope, source: Expression, span: Span, origin: Source) -> Expression:
     """A new object or array, as the copy or move constructor makes it."""
-    if not is_passed_by_address(scope, source.type):
+    record = innermost(source.type)
+    has_template = (
+        isinstance(record, Record)
+        and origin is Source.MUTABLE
+        and forwarder(scope, record, CONSTRUCTOR, origin)
+    )
+    if not is_passed_by_address(scope, record) and not has_template:
         return copied(source)
     pointer = temporary(Pointer(source.type), span)
     original = dereference(Name(pointer), span, implicit=True)
-    copy = Copy(scope, CONSTRUCTOR, moves, span)
+    copy = Copy(scope, CONSTRUCTOR, origin, span)
     if is_pure(source) and copy.whole(original, original) is None:
         return new_object(scope, copied(source), span)
 
@@ -129,7 +145,7 @@ def assign(
     scope: Scope, function: Node, target: Expression, source: Expression, order: Order, span: Span
 ) -> Expression:
     """A call of a defaulted `operator=`."""
-    copy, target = Copy(scope, ASSIGNMENT, function.moves, span), as_place(target, span)
+    copy, target = Copy(scope, ASSIGNMENT, Source.taken_by(function), span), as_place(target, span)
     to, of = temporary(Pointer(target.type), span), temporary(Pointer(source.type), span)
     places = [dereference(Name(pointer), span, implicit=True) for pointer in (to, of)]
     steps = copy.members(*places)

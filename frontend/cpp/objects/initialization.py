@@ -13,11 +13,12 @@ from ..lowering.places import NOTHING, coerce, is_pure, member, temporary
 from ..lowering.references import referent
 from ..lowering.scope import Scope
 from ..lowering.sequencing import Order
+from ..reading.classes import takes_only_lists
 from ..reading.libclang import CppType, Node
 from . import lifetimes
 from .construction import construction, constructs, evaluated, store, without_steps
 from .copying import copy_of
-from .special_members import user_provided
+from .special_members import Source, user_provided
 from .temporaries import full_statements
 
 
@@ -114,6 +115,10 @@ def default_construct(scope: Scope, object: Expression, span: Span) -> Body:
     if constructor := user_provided(scope, record, lambda method: method.is_default_constructor, span):
         call = invoke(scope, constructor, object, argument_values(scope, constructor, [], span), span)
         return full_statements(scope, evaluated(call, span), span)
+    if takes_only_lists(scope.types.declaration_of(record)):
+        raise unsupported(
+            f"in device code, making a `{record.name}` from no list", span, f"write `{record.name}{{}}`"
+        )
     return construct_members(scope, object, {}, span, by_constructor=True)
 
 
@@ -141,7 +146,7 @@ def construct(scope: Scope, node: Node, constructor: Node) -> Expression:
         )
     values = argument_values(scope, constructor, node.arguments, span)
     if constructor.is_defaulted:
-        return copy_of(scope, values[0], span, moves=constructor.moves)
+        return copy_of(scope, values[0], span, Source.taken_by(constructor))
     bases: list[Node] = []
     if _is_inherited(constructor):
         if not (original := next(_originals(scope, constructor, node.type.declaration), None)):

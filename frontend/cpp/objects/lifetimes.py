@@ -12,7 +12,7 @@ from ....model.ir.statements import (
 from ....model.ir.types import LONG, Array, Record, VariableArray
 from ....model.reports.findings import unsupported
 from ....model.span import Span
-from ...cfamily.cleanups import with_cleanups
+from ...core.cleanups import with_cleanups
 from ..functions.invocation import invoke
 from ..lowering.places import member, temporary
 from ..lowering.scope import Scope

@@ -12,14 +12,14 @@ from ...cfamily.conversions import decay
 from ..functions.invocation import check_not_virtual, invoke, result_of
 from ..lowering.casts import pointer_to_base
 from ..lowering.places import coerce, is_lvalue, temporary, whole_object
-from ..lowering.references import is_xvalue
 from ..lowering.scope import Scope
 from ..reading.classes import has_constructors
 from ..reading.libclang import Node
 from . import lifetimes
 from .construction import construction, constructs, store, without_steps
-from .copying import copy_of
+from .copying import copy_of, source_of
 from .initialization import default_construct, initial_value, lies_in, record_of, zero
+from .special_members import Source
 
 _NAME_THE_TYPE = "write the name of its type before it"
 
@@ -88,9 +88,10 @@ def _converted(scope: Scope, item: Node, type: Type) -> Expression | None:
         if not isinstance(type, Array | Record):
             return coerce(value, type)
         if value.type == type:
-            return copy_of(scope, value, span) if result_of(function).is_reference else value
+            result = result_of(function)
+            return copy_of(scope, value, span, Source.of(result)) if result.is_reference else value
     if isinstance(type, Record) and object:
-        return copy_of(scope, scope.as_base(object, type, span), span, moves=is_xvalue(item))
+        return copy_of(scope, scope.as_base(object, type, span), span, source_of(item))
     if isinstance(type, Array | Record):
         return None
     if item.type.kind == "Record":

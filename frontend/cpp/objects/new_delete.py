@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ....model.ir.expressions import Assign, Binary, Compound, Constant, Element, Expression, Intrinsic, Name
 from ....model.ir.statements import Body, Declare, Evaluate, If, Statement
-from ....model.ir.types import LONG, SIZE, VOID, Pointer, alignment_of, size_of
+from ....model.ir.types import CHAR, LONG, SIZE, VOID, Pointer, alignment_of, size_of
 from ....model.reports.findings import unsupported
 from ....model.span import Span
 from ...cfamily.conversions import convert
@@ -20,6 +20,7 @@ from .initialization import default_construct, initial_value, zero
 from .list_initialization import next_value
 
 _HEAP_ALIGNMENT = 16
+_HEADER = Constant(_HEAP_ALIGNMENT, SIZE)  # holds the length of an array whose elements must be destroyed
 _USUAL_PARAMETERS = (["ULong"], ["Pointer"], ["Pointer", "ULong"])
 
 
@@ -40,14 +41,29 @@ def allocate(scope: Scope, node: Node) -> Expression:
     length, pointer = temporary(LONG, span), temporary(type, span)
     size = Binary("*", convert(Name(length), SIZE), Constant(size_of(type.target), SIZE), SIZE)
     place = invoke(scope, own, None, [size], span) if own else place
-    memory = convert(place or Intrinsic("malloc", (size,), Pointer(VOID), span), type)
-    body: Body = (Declare(length, count or Constant(1, LONG), span), Declare(pointer, memory, span))
+    body: Body = (Declare(length, count or Constant(1, LONG), span),)
+    if (
+        count is not None
+        and place is None
+        and lifetimes.destroy(scope, dereference(Name(pointer), span), span)
+    ):
+        block = Intrinsic("malloc", (Binary("+", size, _HEADER, SIZE),), Pointer(VOID), span)
+        start = convert(Binary("+", convert(block, Pointer(CHAR)), _HEADER, Pointer(CHAR)), type)
+        noted = Assign(dereference(_header_of(Name(pointer)), span, implicit=True), Name(length))
+        body += (Declare(pointer, start, span), Evaluate(noted, span))
+    else:
+        memory = convert(place or Intrinsic("malloc", (size,), Pointer(VOID), span), type)
+        body += (Declare(pointer, memory, span),)
     if count is None and operands:
         value = initial_value(scope, operands[-1], node.type.pointee, type.target)
         body += store(scope, dereference(Name(pointer), span), value, span)
     elif count is not None:
         body += tuple(_allocated_elements(scope, Name(pointer), Name(length), list(operands), span))
     return Compound(body, Name(pointer))
+
+
+def _header_of(array: Expression) -> Expression:
+    return convert(Binary("-", convert(array, Pointer(CHAR)), _HEADER, Pointer(CHAR)), Pointer(LONG))
 
 
 def _placement(node: Node, operands: deque[Node], span: Span) -> Node | None:
@@ -118,8 +134,11 @@ def deallocate(scope: Scope, node: Node) -> Expression:
     if any(method.kind == "CXXDestructor" and method.is_virtual for method in _all_methods(scope, type)):
         raise unsupported("`delete` through a virtual destructor in device code", span)
     destruction = lifetimes.destroy(scope, dereference(Name(pointer), span), span)
-    if (destruction or own) and "[" in words[:3]:
-        raise unsupported("`delete[]` of objects with a destructor or an allocator in device code", span)
+    if own and "[" in words[:3]:
+        raise unsupported("`delete[]` of objects with an allocator in device code", span)
+    if destruction and "[" in words[:3]:
+        steps = _delete_array(scope, Name(pointer), span)
+        return Compound((Declare(pointer, value, span), If(Name(pointer), steps, (), span)), NOTHING)
     if own:
         arguments = (Name(pointer), Constant(type.size, SIZE))[: len(own.arguments)]
         destruction += evaluated(invoke(scope, own, None, arguments, span), span)
@@ -127,3 +146,14 @@ def deallocate(scope: Scope, node: Node) -> Expression:
     return Compound(
         (Declare(pointer, value, span), If(Name(pointer), destruction, (), span)), NOTHING if own else release
     )
+
+
+def _delete_array(scope: Scope, array: Expression, span: Span) -> Body:
+    length = dereference(_header_of(array), span, implicit=True)
+    last = Binary("-", length, Constant(1, LONG), LONG)
+
+    def one(index: Expression) -> Body:
+        return lifetimes.destroy(scope, Element(array, (Binary("-", last, index, LONG),), span), span)
+
+    release = Intrinsic("free", (convert(_header_of(array), Pointer(VOID)),), VOID, span)
+    return (*lifetimes.repeat(Constant(0, LONG), length, span, one), Evaluate(release, span))

@@ -90,7 +90,7 @@ class Classes:
                 and not record.type.is_pod
                 and (
                     any(map(_is_users_own, declared_methods(record)))
-                    or any(map(self.is_nontrivial, _member_records(record)))
+                    or any(map(self.is_nontrivial, member_records(record)))
                     or any(
                         self.is_nontrivial(base.record)
                         if base.record
@@ -261,6 +261,14 @@ def has_constructors(record: Node) -> bool:
     )
 
 
+def takes_only_lists(record: Node) -> bool:
+    """Whether an empty `initializer_list` stands in for a default constructor, where a list leaves it out."""
+    constructors = [each for each in declared_methods(record) if each.kind == "CXXConstructor"]
+    return not any(each.is_default_constructor for each in constructors) and any(
+        "initializer_list<" in each.arguments[0].type.spelling for each in constructors
+    )
+
+
 def _is_users_own(method: Node) -> bool:
     is_special = method.kind == "CXXDestructor" or (method.kind == "CXXConstructor" and method.copies)
     return is_special and not method.is_defaulted and not method.is_deleted
@@ -273,7 +281,7 @@ def _record_in(field: Node) -> Node | None:
     return type.declaration if type.kind == "Record" else None
 
 
-def _member_records(record: Node) -> Iterator[Node]:
+def member_records(record: Node) -> Iterator[Node]:
     return filter(None, map(_record_in, record.type.fields))
 
 
@@ -285,7 +293,7 @@ def _is_c_struct(record: Node) -> bool:
         and not _specifiers(record)
         and all(field.is_public for field in record.type.fields)
         and all(each.is_defaulted or each.is_deleted for each in constructors)
-        and all(map(_is_c_struct, _member_records(record)))
+        and all(map(_is_c_struct, member_records(record)))
     )
 
 

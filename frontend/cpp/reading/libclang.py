@@ -56,6 +56,14 @@ class CppType:
         return bool(self._raw.is_const_qualified()) or (self.is_array and self.element.is_const)
 
     @property
+    def has_mutable_part(self) -> bool:
+        if self.is_array:
+            return self.element.has_mutable_part
+        return self.kind == "Record" and any(
+            each.is_mutable or each.type.has_mutable_part for each in self.fields
+        )
+
+    @property
     def is_restrict(self) -> bool:
         return bool(self._raw.is_restrict_qualified())
 
@@ -353,6 +361,14 @@ class Node:
     @property
     def is_deleted(self) -> bool:
         return bool(self._ask("CXXMethod_isDeleted"))
+
+    @property
+    def is_const_method(self) -> bool:
+        return bool(self._ask("CXXMethod_isConst"))
+
+    @property
+    def is_mutable(self) -> bool:
+        return bool(self._ask("CXXField_isMutable"))
 
     @property
     def is_public(self) -> bool:

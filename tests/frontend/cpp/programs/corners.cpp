@@ -175,6 +175,38 @@ void run() {
 }
 }
 
+namespace implied_calls {
+struct Picky {
+    int way = 0;
+    Picky() = default;
+    Picky(Picky &) : way(1) {}
+    Picky(const Picky &) : way(2) {}
+};
+struct Greedy {
+    int way = 0;
+    Greedy() = default;
+    Greedy(const Greedy &) : way(3) {}
+    template <class T> Greedy(T &&) : way(4) {}
+};
+struct Holder { mutable Picky picky; Greedy greedy; };
+struct Whole { int at[3]; int *begin() { return at; } int *end() { return at + 3; } };
+struct Front : Whole { int *end() { return at + 1; } const int *end() const { return at; } };
+struct Noisy { int number; ~Noisy() { WHOLE(number); } };
+void run() {
+    Picky picky, row[1];
+    const Picky fixed;
+    Greedy greedy;
+    WHOLE([picky] { return picky.way; }()), WHOLE([fixed] { return fixed.way; }());
+    WHOLE([greedy] { return greedy.way; }()), WHOLE([picky] { return [picky] { return picky.way; }(); }());
+    auto [only] = row;
+    Holder first, copy = first, moved = static_cast<Holder &&>(first);
+    WHOLE(only.way), WHOLE(copy.picky.way), WHOLE(copy.greedy.way), WHOLE(moved.greedy.way);
+    Front front{{{5, 6, 7}}};
+    for (int each : front) WHOLE(each);
+    delete[] new Noisy[2]{{8}, {9}};
+}
+}
+
 void scale_by_reference(int *a, const int &count, const int &factor) {
 #pragma acc kernels copy(a[0:4])
     for (int i = 0; i < count; ++i) a[i] *= factor;
@@ -195,6 +227,9 @@ int main() {
     printf("\nheaders: ");
 #pragma acc serial
     headers::run();
+    printf("\nimplied_calls: ");
+#pragma acc serial
+    implied_calls::run();
     printf("\nreferences_in_kernels: ");
     references_in_kernels();
     printf("\ntables: ");

@@ -1,4 +1,4 @@
-"""What runs when a variable's scope ends, however it is left: a destructor, or GCC's `cleanup`."""
+"""What runs when a variable's scope ends, however it is left: a destructor, `cleanup` or FINAL."""
 
 from collections.abc import Callable
 from typing import Any
