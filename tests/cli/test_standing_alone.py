@@ -51,6 +51,7 @@ int main(int argc, char **argv) {
     if (!strcmp(argv[1], "wait")) { fputs("waiting\\n", stderr); pause(); }
     if (!strcmp(argv[1], "_exit")) _exit(0);
     if (!strcmp(argv[1], "quick_exit")) quick_exit(0);
+    if (!strcmp(argv[1], "exec")) return execlp("sh", "sh", "-c", "exit 0", NULL);
     return 0;
 }
 """
@@ -118,7 +119,7 @@ def test_buffered_output_outlasts_the_run(app, ending, variables, status, words)
     assert (result.returncode, result.stdout) == (status, "63") and words in result.stderr
 
 
-@pytest.mark.parametrize("ending", ["_exit", "quick_exit"])
+@pytest.mark.parametrize("ending", ["_exit", "quick_exit", "exec"])
 def test_a_fault_fails_a_program_that_skips_its_exit_handlers(app, ending):
     assert app(ending).returncode == 0
     result = app(ending, "wrong")

@@ -177,6 +177,11 @@ static int conclude_at_once(int status) {
     return is_own_end ? conclude(&process, status & 0xFF) : status;
 }
 
+/* The new program would decide the exit status, so one that has met an error ends here instead. */
+static void before_exec(void) {
+    if (getpid() == process.id && !process.has_driver && has_error(&process)) exit_now(conclude_at_once(0));
+}
+
 /* `dladdr` searches a library's symbols one by one, which takes as long as a launch. */
 static bool is_in_driver(const void *code) {
     static const void *elsewhere[64];
@@ -206,6 +211,6 @@ static void before_main(void) {
 }
 
 EXPORT const ProgramHooks *acc_emulate_program_hooks(void) {
-    static const ProgramHooks hooks = {&process.work_is_owed, catch_up, before_main, conclude_at_once};
+    static const ProgramHooks hooks = {&process.work_is_owed, catch_up, before_main, conclude_at_once, before_exec};
     return &hooks;
 }

@@ -39,20 +39,23 @@ void *record_fault(Process *process, const FactKind *kind, void *fact, const Pla
     return recorded;
 }
 
-/* With the installation gone, nothing can word a fact. Returns whether there is an error. */
-static bool tell_plainly(const Process *process) {
+bool has_error(const Process *process) {
+    EACH (fault, process->faults)
+        if (!fault->kind->severity || is_same_text(fault->kind->severity, "error")) return true;
+    return false;
+}
+
+/* With the installation gone, nothing can word a fact. */
+static void tell_plainly(const Process *process) {
     TextBuffer text = {0};
-    bool has_error = false;
     EACH (fault, process->faults) {
         append(&text, "acc-emulate: %s", fault->description);
         append(&text, fault->occurrence->count > 1 ? ", %ld times\n" : "\n", fault->occurrence->count);
-        has_error |= !fault->kind->severity || is_same_text(fault->kind->severity, "error");
     }
     if (text.count)
         append(&text,
                "acc-emulate: the installation that built this program could not be run to explain more; rebuild it\n");
     say(text_of(&text));
-    return has_error;
 }
 
 int conclude(Process *process, int status) {
@@ -60,7 +63,8 @@ int conclude(Process *process, int status) {
     if (process->has_driver || getpid() != process->id) return verdict;
     if (!process->is_forked && (process->has_build_findings || status < 0)) start_monitor(process);
     if (!process->has_tried_monitor || await_verdict(process, status, &verdict)) return verdict;
-    return tell_plainly(process) && status >= 0 ? 1 : verdict;
+    tell_plainly(process);
+    return has_error(process) && status >= 0 ? 1 : verdict;
 }
 
 bool begin_ending(void) {

@@ -2,6 +2,7 @@
 #include "start/program.h"
 
 #include <dlfcn.h>
+#include <stdarg.h>
 #include <stddef.h>
 #include <sys/syscall.h>
 
@@ -53,3 +54,38 @@ __attribute__((weak)) void quick_exit(int status) {
     ((void (*)(int))dlsym(RTLD_NEXT, "quick_exit"))(status);
     __builtin_unreachable();
 }
+
+/* The C library's own are looked up ahead, which a child of `vfork` could not safely do. */
+#define EXEC(name)                                                                                             \
+    static int (*real_##name)(long, long, long);                                                               \
+    static void find_##name(void) { real_##name = dlsym(RTLD_NEXT, #name); }                                   \
+    __attribute__((section(".init_array.00002"), used)) static void (*const early_##name)(void) = find_##name; \
+    __attribute__((weak)) int before_##name(long file, long words, long environment) __asm__(#name);           \
+    int before_##name(long file, long words, long environment) {                                               \
+        if (!real_##name) find_##name();                                                                       \
+        if (hooks) hooks->before_exec();                                                                       \
+        return real_##name(file, words, environment);                                                          \
+    }
+EXEC(execv)
+EXEC(execve)
+EXEC(execvp)
+EXEC(execvpe)
+
+/* These take their words as a list, which a null pointer ends. */
+#define EXEC_LIST(name, with_array, has_environment)                                     \
+    __attribute__((weak)) int before_##name(long file, long first, ...) __asm__(#name);  \
+    int before_##name(long file, long first, ...) {                                      \
+        va_list list;                                                                    \
+        long count = 1;                                                                  \
+        va_start(list, first);                                                           \
+        for (long word = first; word; word = va_arg(list, long)) count++;                \
+        long words[count], environment = has_environment ? va_arg(list, long) : 0;       \
+        va_end(list);                                                                    \
+        va_start(list, first);                                                           \
+        for (long at = 0; at < count; at++) words[at] = at ? va_arg(list, long) : first; \
+        va_end(list);                                                                    \
+        return before_##with_array(file, (long)words, environment);                      \
+    }
+EXEC_LIST(execl, execv, 0)
+EXEC_LIST(execle, execve, 1)
+EXEC_LIST(execlp, execvp, 0)

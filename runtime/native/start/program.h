@@ -6,6 +6,7 @@ typedef struct {
     void (*catch_up)(const void *caller);
     void (*before_main)(void);
     int (*conclude)(int status);
+    void (*before_exec)(void);
 } ProgramHooks;
 
 const ProgramHooks *acc_emulate_program_hooks(void);
