@@ -39,6 +39,8 @@ def convert_fortran(path: Path) -> Converted:
     work = [each for each in main.statements if main.is_executable(each)] if main else []
     if not main or not work or not (end := main.unit.contains or main.unit.end):
         raise LeftOut("it has no main program with statements")
+    if any(each.text == "return" for each in work):
+        raise LeftOut("its main program ends by RETURN, which may not leave a region")
     for scope in scopes:
         if names := list(_shared_data(scope)):
             place = work[0] if scope is main else scope.unit.contains or scope.unit.end

@@ -30,12 +30,12 @@ from ...model.ir.expressions import (
 )
 from ...model.ir.statements import Atomic, Declare, If, Loop, ParallelLoop, Stop, Switch, While
 from ...model.ir.traversal import Tree, calls_in, children, walk
-from ...model.ir.types import Descriptor, Pointer, Type
+from ...model.ir.types import Array, Descriptor, Integer, Pointer, Type, size_of
 from ...model.span import NOWHERE, Span
-from ..build import arithmetic, number
+from ..build import arithmetic, integer_value, number
 from .atomic_forms import atomic_form
 from .locations import Index, Location, holds_addresses
-from .nodes import forges_pointer
+from .nodes import forges_pointer, unconverted
 
 _READ_ONLY_INTRINSICS = {"printf"}
 _ORDERED_INTRINSICS = {"printf", "write_end", "malloc", "free"}
@@ -80,6 +80,7 @@ class Accesses:
     """Answers for any part of one region or routine. Local pointers are followed without regard to order."""
 
     def __init__(self, scope: Tree, summaries: Summaries) -> None:
+        self._scope = scope
         self._summaries = summaries
         self._origins: dict[Variable, list[Expression]] = defaultdict(list)
         self._declared: set[Variable] = set()
@@ -138,6 +139,11 @@ class Accesses:
         return any(summary is None or summary.loses_track for summary in summaries)
 
     @cached_property
+    def _uses_numbers(self) -> bool:
+        """As addresses, so that `c_loc(a)` may lead to any element of the array."""
+        return self.loses_track(self._scope)
+
+    @cached_property
     def _forges(self) -> bool:
         return any(forges_pointer(node) for found in self._origins.values() for node in walk(tuple(found)))
 
@@ -176,6 +182,8 @@ class Accesses:
                 return self.targets(if_true) + self.targets(if_false)
             case Assign(target):
                 return self.targets(target)
+            case Describe(start) if _may_span_records(value):
+                return [location.in_any_element() for location in self.targets(start)]
             case Convert(inner) | Describe(inner) | Inquiry(inner, "address") if holds_addresses(inner.type):
                 return [location.blurred() for location in self.targets(inner)]
             case Call() if (summary := self._summaries(value.link_name)) is not None:
@@ -272,6 +280,10 @@ class Accesses:
                 yield from self._touch(target, context, reads=bool(operator), writes=True)
                 if direct_root(target) is None:
                     yield from self._escape(value, context, writes=True)
+            case Convert(operand, Integer()) if isinstance(operand.type, Pointer) and self._uses_numbers:
+                yield from self._visit(operand, context)
+                reached = self._escape(operand, context, writes=True)
+                yield from (use for use in reached if isinstance(use.location.root.type, Array | Descriptor))
             case Call():
                 yield from self._visit(tree.arguments, context)
                 yield from self._call(tree, context)
@@ -352,6 +364,16 @@ class Accesses:
                 yield Access(
                     location, access.writes, call.span, context + access.context + doubt, access.atomic, True
                 )
+
+
+def _may_span_records(view: Describe) -> bool:
+    """As `cells%x` and `cells%v(2)` do, though `cells(i)%v` does not."""
+    if not view.strides:
+        return False
+    match unconverted(view.address):
+        case AddressOf(Element(base)) if isinstance(base.type, Array):
+            return not all(0 < abs(integer_value(each) or 0) < size_of(base.type) for each in view.strides)
+    return True
 
 
 def _unless_whole(locations: list[Location], type: Type) -> Context:

@@ -55,6 +55,12 @@ class Location:
         steps = (Index(None, step.indirect) if isinstance(step, Index) else step for step in self.steps)
         return Location(self.root, tuple(steps), self.deep)
 
+    def in_any_element(self) -> Location:
+        """Of each array on the way since a pointer was followed."""
+        crossed = (at for at, step in enumerate(self.steps) if isinstance(step, Index) and step.indirect)
+        start = max(crossed, default=0)
+        return Location(self.root, self.steps[:start] + self.without_subscripts().steps[start:], self.deep)
+
     def blurred(self, *, deep: bool = False) -> Location:
         """Anywhere in the array that this is an element of, rows of a C array included."""
         steps = list(self.steps)

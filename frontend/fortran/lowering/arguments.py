@@ -9,23 +9,38 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from ....model.frozen import frozen
-from ....model.ir.expressions import AddressOf, Constant, Convert, Describe, Expression, Name, Place
+from ....model.ir.expressions import (
+    AddressOf,
+    Constant,
+    Convert,
+    Describe,
+    Expression,
+    Inquiry,
+    Intrinsic,
+    Name,
+    Place,
+)
 from ....model.ir.operands import Form
+from ....model.ir.traversal import transform
 from ....model.ir.types import INT, LONG, VOID, Character, Descriptor, Pointer, Record, Type, size_of
 from ....model.reports.findings import unsupported
 from ..names.scopes import Scope, Symbol
 from .arithmetic import ONE, ZERO, address_of, both, choose, compare, convert, deny, is_null, long
+from .changes import is_in_sight
 from .context import Context, FileState
-from .copies import as_of_now
+from .copies import as_of_now, first_place
 from .data_types import element_type, form_of, storage_type, symbol_rank
 from .designators import Designated
 from .intrinsics.inquiry import is_contiguous
 from .objects.constructors import converted, stored_as, zero
 from .objects.type_tags import UNKNOWN_TYPE, declared_tag, require_declared_type, set_tag, tag_of
 from .output.stops import refuse_if
+from .overlap import root_of
 from .shapes import evenly_strided
 from .strings import length_of, spelt_out
 from .values import ANY_LENGTH, LETTER, ArrayValue, Characters, Scalar, packed_array, target_address
+
+_CHANGING_SAVED = "changing a saved variable that has no `declare` directive"
 
 
 @frozen
@@ -93,6 +108,7 @@ class ArgumentList:
                 if actual.by_value
                 else self._address(value, actual)
             )
+        self._guard_table(actual)
         if isinstance(value.type, Character):
             self._add_length(actual)
 
@@ -116,6 +132,8 @@ class ArgumentList:
             if dummy.has("value"):
                 require_declared_type(self.context, actual.argument, "copying")
             self.passed.append(convert(self._address(value, actual, dummy), type))
+        if actual and not dummy.has("intent(in)", "value") and not is_in_sight(dummy.scope):
+            self._guard_table(actual)
         if has_hidden_length(file, dummy):
             self._add_length(actual)
         elif dummy.is_polymorphic:
@@ -171,9 +189,23 @@ class ArgumentList:
     def _unchanging(self, value: Constant) -> Expression:
         """A saved variable that has been taken for a constant."""
         copy = self.context.temporary("saved", value.type, value)
-        what = "changing a saved variable that has no `declare` directive"
-        self.copies_back.append(lambda: refuse_if(self.context, compare("!=", copy, value), what))
+        self.copies_back.append(lambda: refuse_if(self.context, compare("!=", copy, value), _CHANGING_SAVED))
         return address_of(copy)
+
+    def _guard_table(self, actual: Actual) -> None:
+        """The same for an array or an object, of which a callee that we cannot see gets a copy."""
+        context = self.context
+        root = root_of(first_place(context, actual.argument.value)) if actual.is_variable else None
+        if not root or root.constant is None or root.artificial:
+            return
+        table = Name(root)
+        copy = context.temporary("saved", table.type, table)
+        self.passed[-1] = transform(
+            self.passed[-1], lambda node: copy if isinstance(node, Name) and node.variable is root else node
+        )
+        sides = (convert(address_of(each), Pointer(VOID)) for each in (copy, table))
+        order = Intrinsic("c_memcmp", (*sides, long(size_of(table.type))), INT)
+        self.copies_back.append(lambda: refuse_if(context, compare("!=", order, ZERO), _CHANGING_SAVED))
 
     def _passes_copy(self, value: Expression, actual: Actual, dummy: Symbol | None) -> bool:
         """Taking a scalar's address would hide from the analysis of loops that the callee leaves it alone."""
@@ -252,7 +284,7 @@ class ArgumentList:
         is_written = is_written and bool(array.strides)  # no callee may change one with a vector subscript
         scattered = deny(convert(is_contiguous(array), context.logical))
         if isinstance(scattered, Constant) and not scattered.value:
-            return array
+            return packed_array(_start_of(array), array.extents)
         if isinstance(scattered, Constant):
             copy = context.snapshot(array)
             if is_written:
@@ -285,6 +317,11 @@ class ArgumentList:
         if is_written:
             self._copy_back(lambda: copy_if_scattered(array, copy))
         start = context.temporary(
-            "start", Pointer(array.type), choose(scattered, storage.address, array.address)
+            "start", Pointer(array.type), choose(scattered, storage.address, _start_of(array))
         )
         return packed_array(start, array.extents)
+
+
+def _start_of(array: ArrayValue) -> Expression:
+    """The analysis would take the plain address of `cells(1)%x` for that of one number."""
+    return Inquiry(array.descriptor(), "address")

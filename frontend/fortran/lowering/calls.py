@@ -107,8 +107,11 @@ def _agrees(file: FileState, dummy: Symbol, value: Value) -> bool:
         if value.type.target == VOID:  # `null()`
             return dummy.has("pointer", "optional")
         value = value_in(Name(Variable("mold", value.type.target, dummy.span)))
-    if symbol_rank(file, dummy) != rank_of(value) and not _is_elemental(dummy.scope):
+    takes_any_rank = _is_elemental(dummy.scope) or any(bounds.mark == ".." for bounds in dummy.shape)
+    if symbol_rank(file, dummy) != rank_of(value) and not takes_any_rank:
         return False
+    if dummy.type and dummy.type.name == "*":
+        return True
     type = element_type(file, dummy)
     if dummy.is_polymorphic and isinstance(type, Record) and isinstance(value.type, Record):
         return file.derived_types[type] in lineage(file.derived_types[value.type])

@@ -8,27 +8,13 @@ from ....model.ir.expressions import Aggregate, Constant, Element, Expression, N
 from ....model.ir.traversal import walk
 from ....model.ir.types import Array, Dimension, Type
 from ....model.reports.findings import unsupported
-from ..names.scopes import Procedure, Symbol
-from ..reading.action_parser import action_of
-from ..reading.actions import (
-    Action,
-    Assignment,
-    Associations,
-    Counting,
-    HostOnly,
-    Output,
-    ProcedureCall,
-    innermost,
-)
-from ..reading.statements import SPECIFICATIONS, Kind
-from ..reading.syntax import ImpliedDo, Reference, Syntax, references_in
+from ..names.scopes import Symbol
+from ..reading.syntax import ImpliedDo, Syntax, references_in
 from .arithmetic import ONE, convert, known_integer, long, minus, plus
 from .context import Context, FileState
 from .data_types import constant_dimensions, element_type, storage_type
 from .objects.constructors import constant_expression, converted, elements, zero
 from .values import ANY_LENGTH, ArrayValue, known_extents, order_of, value_in
-
-_NOT_RUN = {*SPECIFICATIONS, Kind.DIRECTIVE, Kind.INERT, Kind.END_CONSTRUCT}
 
 
 def constant_of(file: FileState, symbol: Symbol) -> Expression:
@@ -113,32 +99,3 @@ def _position_in(variable: Name, place: Expression) -> int | None:
     if variable in walk(place):
         raise unsupported(f"DATA for a part of `{variable.variable.name}`", variable.variable.span)
     return None
-
-
-def is_never_changed(symbol: Symbol) -> bool:
-    """Whether a saved local is only a table: it has a value, and no statement could give it another."""
-    has_other_names = symbol.common is not None or symbol.has("target", "equivalence")
-    if has_other_names or symbol.is_indirect or not (symbol.initial or symbol.has("data")):
-        return False
-    statements = (
-        each for unit in (symbol.scope.unit, *symbol.scope.unit.contained) for each in unit.statements
-    )
-    users = (each for each in statements if each.kind not in _NOT_RUN and symbol.name in each.names())
-    return not any(_may_change(symbol, innermost(action_of(each))) for each in users)
-
-
-def _may_change(symbol: Symbol, action: Action) -> bool:
-    match action:
-        case Assignment(Reference() as target) | Counting(target) | Output({"unit": Reference() as target}):
-            return target.root == symbol.name
-        case ProcedureCall(call) if callee := symbol.scope.find(call.parts[-1].name, Procedure):
-            pairs = zip(call.arguments, callee.scope.header.dummies, strict=False)
-            dummies = (
-                each.keyword or dummy
-                for each, dummy in pairs
-                if getattr(each.value, "root", "") == symbol.name
-            )
-            return any(
-                callee.scope.declared.symbols[each].has("intent(out)", "intent(inout)") for each in dummies
-            )
-    return isinstance(action, Associations | HostOnly)

@@ -11,7 +11,19 @@ from typing import Literal, Protocol
 from ....model.ir.expressions import Assign, Call, Compound, Element, Expression, Inquiry, Name, Variable
 from ....model.ir.statements import Declare, Evaluate, If, Loop, Reserve, Statement
 from ....model.ir.traversal import children, walk
-from ....model.ir.types import LONG, Array, Dimension, Integer, Logical, Pointer, Real, Record, Type
+from ....model.ir.types import (
+    LONG,
+    Array,
+    Character,
+    Dimension,
+    Integer,
+    Logical,
+    Pointer,
+    Real,
+    Record,
+    Type,
+    size_of,
+)
 from ....model.ir.unit import Routine
 from ....model.reports.findings import Finding, FindingError, unsupported
 from ..names.linkage import is_static
@@ -213,9 +225,9 @@ class Context(ABC):
         self.statements.extend(statements)
 
     def store(self, target: Expression, value: Expression) -> None:
-        if not isinstance(target.type, Record) or target.type.size:
+        if not isinstance(target.type, Record | Character) or size_of(target.type):
             self.emit(Evaluate(Assign(target, value), self.span))
-        elif has_effects(value):  # a type with no components has no storage
+        elif has_effects(value):  # an empty string or type has no storage
             self.emit(Evaluate(value, self.span))
 
     def temporary(self, name: str, type: Type, initial: Expression | None = None) -> Name:

@@ -189,13 +189,15 @@ def lineage(derived: DerivedType) -> Iterator[DerivedType]:
         yield from lineage(parent)
 
 
-def types_within(file: FileState, type: Type) -> Iterator[DerivedType]:
-    """A derived type, then its parents and the types of its plain components, at any depth."""
+def types_within(file: FileState, type: Type, around: tuple[Type, ...] = ()) -> Iterator[DerivedType]:
+    """A derived type, then its parents and the types of the components that it owns, at any depth."""
     record = innermost(type)
-    if isinstance(record, Record) and record in file.derived_types:
+    if isinstance(record, Record) and record in file.derived_types and record not in around:
         yield file.derived_types[record]
         for field in record.fields:
-            yield from types_within(file, field.type)
+            if field.allocatable or not isinstance(field.type, Pointer | Descriptor):
+                part = field.type.target if isinstance(field.type, Pointer) else field.type
+                yield from types_within(file, part, (*around, record))
 
 
 def record_of(file: FileState, derived: DerivedType) -> Record:

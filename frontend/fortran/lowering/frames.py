@@ -7,7 +7,8 @@ from ....model.ir.types import Descriptor
 from ..names.linkage import is_static
 from ..names.scopes import Symbol
 from ..reading.syntax import Syntax
-from .constants import constant_of, is_never_changed
+from .changes import is_never_changed
+from .constants import constant_of
 from .context import Context
 from .data_types import element_type, storage_type
 from .expressions import lower_expression

@@ -14,15 +14,19 @@ from ..reading.action_parser import action_of, parsed_as
 from ..reading.actions import Action, Assignment, Concurrent, Condition, Guarded, PointerAssignment
 from ..reading.constructs import Directed, Nest, Node
 from ..reading.statements import Statement
-from ..reading.syntax import Syntax
+from ..reading.syntax import Reference, Syntax
 from .arithmetic import ONE, TRUE, address_of, both, deny, minus, quotient, trip_count
 from .assignment_statements import lower_assignment
 from .assignments import assign
 from .context import Context
+from .copies import has_allocatables
 from .data_types import element_type
 from .elemental import element_of, where
 from .expressions import defined_operation
 from .objects.allocation import lower_pointer_assignment
+from .objects.constructors import zero
+from .objects.deep_copies import release_components
+from .objects.resets import set_all
 from .overlap import may_overlap, root_of
 from .references import actual_of
 from .values import ArrayValue, Characters, Position, Value, target_address
@@ -161,7 +165,7 @@ def _stores_overlap(context: Context, indices: list[Name]) -> bool:
     return any(
         may_overlap(context, target, body, variables, passes_arrays=True)
         for target in targets
-        if root_of(target) in shared
+        if (root := root_of(target)) in shared or (root and context.aliasing.get(root) == "anything")
     )
 
 
@@ -200,6 +204,8 @@ def _lower_in_two_passes(context: Context, space: IndexSpace, mask: ArrayValue |
         context.temporary_array(type, [*inner, *_extents(space)])
         for type in (sample.type, Pointer(sample.type))
     )
+    if has_allocatables(sample.type):
+        set_all(context, staged, zero(sample.type))
     with space.loops(context) as indices:
         position = _position(space, indices)
         with where(context, mask, position):
@@ -209,13 +215,17 @@ def _lower_in_two_passes(context: Context, space: IndexSpace, mask: ArrayValue |
                 place = element_of(target, within)
                 assert not isinstance(place, Characters)
                 context.store(addresses.at([*within, *position]), address_of(place))
+    root = context.scope.find(left.root, Symbol) if isinstance(left, Reference) else None
+    context.owns_target = not root or context.may_allocate(root)
     with (
         context.each(_extents(space)) as each,
         where(context, mask, each),
         context.each(inner) as within,
     ):
         at = [*within, *each]
-        context.store(Dereference(addresses.at(at), implicit=True), staged.at(at))
+        assign(context, Dereference(addresses.at(at), implicit=True), staged.at(at))
+    context.owns_target = True
+    release_components(context, staged)
 
 
 def _slot(staged: ArrayValue, inner: Sequence[Expression], position: Position) -> Value:

@@ -25,7 +25,7 @@ from .data_types import element_type, form_of, storage_type, symbol_rank
 from .designators import Designated
 from .equivalence import common_link_name, storage_group
 from .frames import Frame
-from .objects.allocation import end_life, release
+from .objects.allocation import deallocate_if_allocated
 from .objects.constructors import default_value
 from .objects.resets import reset, set_all
 from .shapes import declared_length, declared_shape, evenly_strided
@@ -33,12 +33,12 @@ from .statements import BodyLowerer
 from .storage import (
     declare,
     declare_local,
-    is_released,
+    end_locals,
+    needs_ending,
     note_aliasing,
     offset_address,
     place_at,
     pointee,
-    release_allocatables,
 )
 from .surroundings import is_retargeted_by_internals, is_used_outside_its_loops
 from .values import ANY_LENGTH, LETTER, ArrayValue, Characters, Value, letters_in, target_address, value_in
@@ -104,7 +104,7 @@ class _RoutineFrame(Frame):
         for dummy in dummies_of(self.procedure):
             if dummy.has("intent(out)"):
                 self.place(dummy)
-        has_cleanup = any(is_released(self, symbol) for symbol in self.procedure.declared.symbols.values())
+        has_cleanup = any(needs_ending(self, symbol) for symbol in self.procedure.declared.symbols.values())
         lowerer: BodyLowerer = BodyLowerer(
             self, nodes, lambda: self.emit(lowerer.jumps.to(_EXIT) if has_cleanup else self._return())
         )
@@ -115,7 +115,7 @@ class _RoutineFrame(Frame):
             lowerer.emit(nodes)
             lowerer.jumps.place_number(end.label if end else 0)
             lowerer.jumps.place_if_used(_EXIT)
-            release_allocatables(self, self.procedure)
+            end_locals(self, self.procedure)
         last = self._return()
         body = body[:-1] if body and isinstance(body[-1], Return) else body
         self.emit(*self.prologues[self.procedure], *lowerer.jumps.without_unused_labels(tuple(body)))
@@ -179,9 +179,7 @@ class _RoutineFrame(Frame):
         found = Designated(value_in(place), symbol, place, symbol)
         with self.collect() as body:
             if symbol.has("allocatable"):
-                with self.only_if(deny(is_null(target_address(place)))):
-                    end_life(self, found)
-                    release(self, place)
+                deallocate_if_allocated(self, found)
             elif not symbol.has("result"):
                 reset(self, found)
             elif default := default_value(self.file, found.value.type):

@@ -10,6 +10,7 @@ from ....model.ir.statements import Annotation, Block, Body, Declare, Evaluate, 
 from ....model.ir.statements import Statement as IrStatement
 from ....model.ir.types import INT, Character, Integer
 from ....model.reports.findings import FindingError, NoDeviceCanError, invalid_directive
+from ...core.cleanups import with_cleanup
 from ...core.device_code import Governed
 from ...core.refusals import is_refusal, refused
 from ..reading.action_parser import action_of, parsed_as
@@ -46,7 +47,7 @@ from .objects.select_type import lower_select_type
 from .output.printing import announce_stop, lower_output
 from .pointers import PointerCopies, aimed_pointers
 from .references import call_reference, is_intrinsic
-from .storage import release_allocatables
+from .storage import end_locals
 from .strings import compare_strings
 from .values import ArrayValue, Characters, Scalar, Value
 
@@ -264,8 +265,8 @@ class BodyLowerer:
         with context.within(scope):
             body = self.collected(nest.body)
             with context.collect() as epilogue:
-                release_allocatables(context, scope)
-        context.emit(Block((*prologue, *body, *epilogue), nest.head.span))
+                end_locals(context, scope)
+        context.emit(Block((*prologue, *with_cleanup(body, tuple(epilogue))), nest.head.span))
 
 
 class _GovernedStatements(Governed):

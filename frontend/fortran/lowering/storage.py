@@ -4,6 +4,7 @@ from ....model.ir.expressions import Binary, Dereference, Describe, Expression, 
 from ....model.ir.statements import Declare
 from ....model.ir.types import CHAR, LONG, Array, Descriptor, Dimension, Pointer, Type, size_of
 from ....model.ir.unit import Aliasing
+from ....model.reports.findings import FindingError
 from ..names.linkage import is_declared
 from ..names.scopes import Scope, Symbol
 from ..reading.excerpts import Excerpt
@@ -12,12 +13,14 @@ from .aliasing import aliasing_of
 from .arithmetic import address_of, convert, long
 from .assignments import assign
 from .context import Context
-from .data_types import element_type, storage_type, types_within
+from .copies import has_allocatables
+from .data_types import element_type, storage_type
+from .designators import Designated
 from .equivalence import storage_group
 from .initial_values import initialize
-from .objects.allocation import release
+from .objects.allocation import deallocate_if_allocated, end_life
 from .objects.constructors import default_value, zero
-from .objects.resets import set_all
+from .objects.resets import is_finalizable, set_all
 from .objects.type_tags import declare_tag
 from .overlap import root_of
 from .shapes import declared_length, declared_shape
@@ -48,9 +51,6 @@ def declare_local(context: Context, symbol: Symbol) -> Value:
         string = Characters(context.temporary_array(LETTER, [length]).address, length)
         initialize(context, string)
         return string
-    if not symbol.has("pointer", "result") and any(t.finals for t in types_within(context.file, element)):
-        what = f"the local `{symbol.name}`, whose type has a FINAL procedure, in device code"
-        raise context.unsupported(what, "use a type without one, and call that procedure yourself")
     type = storage_type(context.file, symbol)
     if symbol.is_indirect:
         declare_tag(context, symbol)
@@ -78,6 +78,8 @@ def declare_like(context: Context, symbol: Symbol, model: Value, copies: bool) -
         place = declare(context, symbol, view.type, view)
     else:
         place = declare(context, symbol, model.type)
+    if default := default_value(context.file, model.type):
+        set_all(context, value_in(place), default)
     if copies:
         assign(context, value_in(place), model)
     return value_in(place)
@@ -114,13 +116,25 @@ def _declare_equivalenced(context: Context, symbol: Symbol) -> Value:
     return context.bindings[symbol]
 
 
-def release_allocatables(context: Context, scope: Scope) -> None:
-    """What happens to local allocatables when their scope ends."""
-    for symbol in scope.declared.symbols.values():
-        place = context.bindings.get(symbol)
-        if isinstance(place, Name) and is_released(context, symbol):
-            release(context, place)
+def end_locals(context: Context, scope: Scope) -> None:
+    """What happens to a scope's variables when it ends."""
+    for symbol in (each for each in scope.declared.symbols.values() if needs_ending(context, each)):
+        is_final = not symbol.has("allocatable") and is_finalizable(
+            context.file, element_type(context.file, symbol)
+        )
+        place = context.place(symbol) if is_final else context.bindings.get(symbol)
+        if isinstance(place, Name):
+            found = Designated(value_in(place), symbol, place, symbol)
+            (deallocate_if_allocated if symbol.has("allocatable") else end_life)(context, found)
 
 
-def is_released(context: Context, symbol: Symbol) -> bool:
-    return symbol.has("allocatable") and not symbol.has("result") and context.is_local(symbol)
+def needs_ending(context: Context, symbol: Symbol) -> bool:
+    if symbol.has("result", "pointer", "parameter") or symbol.is_procedure or not context.is_local(symbol):
+        return False
+    if symbol.has("allocatable") or not (symbol.type and symbol.type.name):
+        return symbol.has("allocatable")
+    try:
+        type = element_type(context.file, symbol)
+    except FindingError:  # it is refused where it is used
+        return False
+    return has_allocatables(type) or is_finalizable(context.file, type)

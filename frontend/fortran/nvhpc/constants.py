@@ -72,7 +72,7 @@ def _has_type(place: Excerpt) -> bool:
     call = enclosing_call(place)
     if before.endswith("="):
         return statement.kind is not Kind.DO and call in ("", "parameter")
-    return call in _TAKING_BITS and not re.match(r",[bozx]?'", after)
+    return call in _TAKING_BITS and not (before.endswith("(") and re.match(r",[bozx]?'", after))
 
 
 def _is_in_slashes(place: Excerpt) -> bool:

@@ -142,24 +142,23 @@ module m
   contains
     procedure :: copy
     generic :: assignment(=) => copy
-    final :: finish
   end type
   type whole; type(part) :: inner; end type
+  type owner; type(part), allocatable :: inner; end type
 contains
   subroutine copy(to, from); class(part), intent(inout) :: to; class(part), intent(in) :: from; end
-  subroutine finish(it); type(part) :: it; end
   subroutine s(a, b)
-    type(whole) :: a, b
+    type(whole) :: a, b; type(owner) :: c, d
     !$acc serial
     a%inner = b%inner
     a = b
-    block; type(whole) :: c; c%inner%n = 1; end block
+    c = d
     !$acc end serial
   end subroutine
 end module
 """
     findings = translate_text(text, ".f90").unit.findings
-    assert [(each.code, each.span.line) for each in findings] == [("unsupported", 17), ("unsupported", 18)]
+    assert [(each.code, each.span.line) for each in findings] == [("unsupported", 16), ("unsupported", 17)]
 
 
 def test_conditionals_in_a_file_that_is_not_preprocessed_are_named(emulate):

@@ -343,3 +343,43 @@ print *, trips
 end
 """
     assert words_of(program, timeout=20) == ["6", "64"]
+
+
+def test_views_reach_the_whole_array_and_callees_change_saved_locals(emulate):
+    program = """
+module counters
+contains
+  subroutine bump(counts)
+    integer :: counts(:)
+    counts = counts + 1
+  end subroutine
+  integer function tripled(seed)
+    integer, intent(inout) :: seed
+    seed = 3 * seed; tripled = seed
+  end function
+  integer function next()
+    integer :: counts(2) = [1, 2], seed = 1
+    call bump(counts); next = 100 * counts(1) + tripled(seed)
+  end function
+end module
+use counters
+use iso_c_binding
+type cell
+  integer :: x, v(2)
+end type
+type(cell), target :: aimed(3), passed(3)
+integer, target :: located(3)
+integer, pointer :: p(:), q(:)
+integer :: drawn(2)
+aimed = cell(1, 2); passed = aimed; located = 0
+!$acc serial
+p => aimed%x; p = [4, 5, 6]; call bump(passed%v(2))
+call c_f_pointer(c_loc(located(1)), q, [3]); q = 7
+drawn(1) = next(); drawn(2) = next()
+!$acc end serial
+print '(3(3i1, 1x), 2i4)', aimed%x, passed%v(2), located, drawn
+end
+"""
+    report = emulate(program, ".f90")
+    assert report.stdout.split() == ["456", "333", "777", "203", "309"]
+    assert {finding.code for finding in report.findings} == {"nonportable"}

@@ -24,6 +24,7 @@ from ...reading.syntax import Reference
 from ..arithmetic import (
     FALSE,
     ONE,
+    TRUE,
     ZERO,
     both,
     choose,
@@ -47,7 +48,7 @@ from ..objects.constructors import listed
 from ..objects.type_tags import UNKNOWN_TYPE, tag_of
 from ..output.stops import refuse_if
 from ..strings import known_string, length_of, literal
-from ..values import ArrayValue, Value, data_address, lower_bound, packed_strides, rank_of
+from ..values import ArrayValue, Characters, Value, data_address, lower_bound, packed_strides, rank_of
 from .calls import IntrinsicCall, IntrinsicProcedure, presence_of
 
 
@@ -167,9 +168,19 @@ def _bounds(call: IntrinsicCall) -> Value:
 
 
 def _size(call: IntrinsicCall) -> Value:
-    if "dim" in call.arguments:
-        return _per_dimension(lambda array: list(array.counts))(call)
-    return call.integer(call.array("array").size)
+    if "dim" not in call.arguments:
+        return call.integer(call.array("array").size)
+    if (is_given := call.presence("dim")) == TRUE:
+        return _extent(call)
+    return choose(
+        is_given, call.context.isolated(lambda: _extent(call)), call.integer(call.array("array").size)
+    )
+
+
+def _extent(call: IntrinsicCall) -> Expression:
+    extent = _per_dimension(lambda array: list(array.counts))(call)
+    assert not isinstance(extent, ArrayValue | Characters)
+    return extent
 
 
 def _shape(call: IntrinsicCall) -> Value:

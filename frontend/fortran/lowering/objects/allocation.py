@@ -1,7 +1,7 @@
 """Statements that give a pointer or an allocatable a new target."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import reduce
 
@@ -9,6 +9,7 @@ from .....model.frozen import frozen
 from .....model.ir.expressions import Dereference, Describe, Expression, Intrinsic, Name, Place
 from .....model.ir.statements import If
 from .....model.ir.types import INT, LONG, VOID, Character, Descriptor, Pointer, Record, size_of
+from .....model.reports.findings import FindingError
 from ...reading.actions import Allocation, PointerAssignment
 from ...reading.syntax import Argument, Reference, Syntax, Triplet, TypeSpec
 from ..arithmetic import (
@@ -50,7 +51,7 @@ from ..values import (
     target_address,
 )
 from .constructors import default_value, stored_as, viewed_as, zero
-from .deep_copies import free
+from .deep_copies import free, release_components
 from .resets import finalize, is_finalizable, reset, set_all
 from .type_tags import (
     as_each_type,
@@ -104,9 +105,9 @@ def _shape(
 
 
 def lower_pointer_assignment(context: Context, statement: PointerAssignment) -> None:
+    holder = _holder(context, statement.pointer)
     found = actual_of(context, statement.target).argument
-    holder, target = _holder(context, statement.pointer), found.value
-    type = holder.place.type
+    target, type = found.value, holder.place.type
     if holder.found.is_polymorphic:
         set_tag(context, holder.found, tag_of(context, found, is_handed_on=True))
     if holder.bounds and isinstance(target, ArrayValue) and isinstance(type, Descriptor):
@@ -280,8 +281,7 @@ def _deallocate(context: Context, statement: _Statement) -> None:
             holder = _holder(context, reference)
             message = "Attempt to deallocate an unallocated object"
             with statement.unless(deny(holder.is_allocated), status, _NOT_ALLOCATED, message):
-                end_life(context, holder.found)
-                release(context, holder.place)
+                _give_up(context, holder)
 
 
 def move_allocation(context: Context, arguments: Sequence[Argument]) -> None:
@@ -294,17 +294,29 @@ def move_allocation(context: Context, arguments: Sequence[Argument]) -> None:
     moved = context.temporary("moved", source.place.type, source.place)
     tag = context.temporary("type", INT, tag_of(context, source.found))
     context.store(source.place, zero(source.place.type))
-    with context.only_if(target.is_allocated):
-        end_life(context, target.found)
-        release(context, target.place)
+    set_tag(context, source.found, declared_tag(context, source.found.value.type))
+    deallocate_if_allocated(context, target.found)
     context.store(target.place, viewed_as(moved, target.place.type))
     set_tag(context, target.found, tag)
     if source.length and target.length:
         context.store(target.length, source.length)
 
 
+def deallocate_if_allocated(context: Context, found: Designated) -> None:
+    assert isinstance(found.place, Place)
+    holder = _Holder(found, found.place)
+    with context.only_if(holder.is_allocated):
+        _give_up(context, holder)
+
+
+def _give_up(context: Context, holder: _Holder) -> None:
+    end_life(context, holder.found)
+    release(context, holder.place)
+    set_tag(context, holder.found, declared_tag(context, holder.found.value.type))
+
+
 def end_life(context: Context, found: Designated) -> None:
-    """Runs the FINAL procedures of an object that is about to be deallocated."""
+    """Runs an object's FINAL procedures, and frees its components."""
     file, type = context.file, found.value.type
     if not found.is_polymorphic:
         finalize(context, found.value)
@@ -312,6 +324,15 @@ def end_life(context: Context, found: Designated) -> None:
         types = (type, *(record_of(file, each) for each in extensions_of(context, file.derived_types[type])))
         if any(is_finalizable(file, each) for each in types):
             reset(context, found)
+    _free_components(context, found.value)
+
+
+def _free_components(context: Context, value: Value) -> None:
+    """Those of a recursive or polymorphic structure stay on the device's heap."""
+    with suppress(FindingError):
+        with context.collect() as freeing:
+            release_components(context, value)
+        context.emit(*freeing)
 
 
 def release(context: Context, holder: Expression) -> None:
@@ -356,6 +377,9 @@ def assign_allocatable(context: Context, target: Designated, model: Designated) 
         block = _new_block(context, holder, extents, model)
         fail_if(context, is_null(block), "Allocation would exceed memory limit")
         value = _filled(context, holder, block, extents, source, model)
+        if has_allocatables(target.value.type):
+            with context.only_if(holder.is_allocated):
+                _free_components(context, target.value)
         free(context, target_address(place))
         _install(context, holder, value, lowers)
     with context.collect() as in_place:

@@ -63,6 +63,33 @@ contains
     allocate(own, source=one); print *, own%weight()
     allocate(rented); rented%amount = 9; deallocate(rented)
   end subroutine
+  subroutine scopes()
+    integer :: n
+    type(lease) :: outer
+    class(lease), allocatable :: any_kind, moved
+    outer%amount = 7
+    do n = 1, 5
+      block
+        type(lease) :: inner
+        inner%amount = n
+        if (n == 1) cycle
+        if (n == 3) exit
+      end block
+    end do
+    allocate(long_lease :: any_kind)
+    call move_alloc(any_kind, moved); print *, same_type_as(any_kind, outer), same_type_as(moved, outer)
+    deallocate(moved); print *, same_type_as(moved, outer)
+  end subroutine
+  subroutine reverse_lists()
+    type list
+      integer, allocatable :: items(:)
+    end type
+    type(list) :: lists(3)
+    integer :: i
+    do i = 1, 3; lists(i)%items = [i, i]; end do
+    forall (i = 1:3) lists(i) = lists(4 - i)
+    print *, (lists(i)%items, i = 1, 3)
+  end subroutine
   subroutine ask(whole, maybe, list)
     type(system) :: whole
     class(body), optional :: maybe
@@ -97,6 +124,8 @@ program objects
   call pointers(one)
   call reset(one, ions(2:3)); print *, one, ions(:4)
   call renew(held); held%amount = 1; held%deposit%amount = 2; call renew(held, spare); print *, returned, spare
+  returned = 0; call scopes(); print *, returned
+  call reverse_lists()
   !$acc end serial
   allocate(whole%model, source=ion(2, 3))
   call ask(whole); call ask(whole, mine, list)
