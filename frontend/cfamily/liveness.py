@@ -8,6 +8,8 @@ from .outline import LOOPS, Kind, Node
 from .source import Source
 from .tokens import split
 
+_CASES = ("case", "default")
+
 
 class Liveness:
     """Works on one function's tokens. When in doubt, it says that the value is read."""
@@ -19,7 +21,7 @@ class Liveness:
         self._mentions: dict[str, list[int]] = defaultdict(list)  # outside compute regions
         self._exposed: dict[int, tuple[list[int], list[int]]] = {}
         labels = (node.first for node in function.walk() if node.kind is Kind.LABEL)
-        self._labels = [index for index in labels if self._texts[index] not in ("case", "default")]
+        self._labels = [index for index in labels if self._texts[index] not in _CASES]
         regions = {node.first: node.end for node in function.walk() if self._is_region(node)}
         index = function.first
         while index < function.end:
@@ -115,10 +117,16 @@ class Liveness:
             return None
         node = path[-1]
         semicolon = self._source.tokens.find(";", index, node.end)
-        starts_loop = node.kind is Kind.FOR and semicolon == self._source.tokens.find(
-            ";", node.first + 2, node.end
+        is_first = index == node.first + 2 or self._texts[index - 1] == ","
+        starts_loop = (
+            is_first
+            and node.kind is Kind.FOR
+            and semicolon == self._source.tokens.find(";", node.first + 2, node.end)
         )
         if not starts_loop and not (node.kind is Kind.SIMPLE and node.first == index):
             return (index, index + 1)
         parent = path[-2]
-        return (semicolon, parent.end if parent.kind is Kind.BLOCK else node.end)
+        if parent.kind is not Kind.BLOCK:
+            return (semicolon, node.end)
+        later = (each.first for each in parent.children if each.first > index)
+        return (semicolon, next((first for first in later if self._texts[first] in _CASES), parent.end))

@@ -15,7 +15,7 @@ from ..reading.action_parser import action_of, jump_labels, jump_of
 from ..reading.actions import HostOnly, innermost
 from ..reading.constructs import Directed, Nest, Node, statements_in
 from ..reading.excerpts import Excerpt
-from ..reading.statements import NAME, SPECIFICATIONS, Kind, Statement, names_in
+from ..reading.statements import NAME, SPECIFICATIONS, Kind, Statement, names_in, names_outside_brackets
 from ..reading.syntax import ImpliedDo, nodes_in, references_in
 from ..reading.units import Role
 
@@ -163,6 +163,8 @@ class Liveness:
         return reduce(_Effect.then, map(self._effect, nodes), _Effect())
 
     def _of_statement(self, statement: Statement) -> _Effect:
+        if statement.kind in (Kind.DECLARATION, Kind.ATTRIBUTE):  # in a BLOCK, bounds may be variables
+            return _Effect(self._set_of(statement.names() - names_outside_brackets(statement)))
         if statement.kind in SPECIFICATIONS or statement.kind is Kind.INERT:
             return _Effect()
         if (

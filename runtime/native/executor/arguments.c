@@ -77,6 +77,11 @@ void end_region(Binder *binder) { give_scratch(binder, &binder->for_region); }
 
 static Binding bind_buffer(Binder *binder, const ParameterPlan *parameter, const Geometry *geometry) {
     long bytes = evaluate(&parameter->bytes, binder->items->values), size;
+    if (parameter->bytes.instructions.count) { /* the kernel may find another size on the device */
+        DeviceReader reader = device_reader(binder->items->device, binder->queue);
+        long on_device = run_formula(&parameter->bytes, binder->items->values, &reader.reader);
+        bytes = GREATER(bytes, on_device);
+    }
     if (__builtin_mul_overflow(GREATER(bytes, 0), owner_count(geometry, parameter->owner), &size)) size = INT64_MAX;
     bool is_regions = parameter->owner == OWNER_REGION;
     for (const ScratchBlock *block = binder->for_region; is_regions && block; block = block->next)

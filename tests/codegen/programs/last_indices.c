@@ -35,4 +35,12 @@ int main(void) {
     for (k = 0; k < n; k++)
         if (a[k] > 40) break;
     printf("%d\n", k);
+
+    /* So does any scalar that one way through a `switch` goes on to read. */
+#pragma acc kernels
+    { last = a[2]; }
+    switch (n) {
+    case 0: puts("none"); last = 0; break;
+    default: printf("%d\n", last);
+    }
 }

@@ -18,7 +18,18 @@ program rounds
   steps = 1
   !$acc end serial
   call relax()
+  !$acc serial present(steps)
+  steps = 6
+  !$acc end serial
+  !$acc kernels
+  history(1:steps) = history(steps:1:-1)
+  sweep = int(history(6)) / 1000 + 2
+  !$acc end kernels
   !$acc end data
+  block
+    integer :: sized(sweep)
+    print *, size(sized), history(6)
+  end block
   print '(4es22.12)', sum(a), sum(b), sum(history(1:3)), carried
 contains
   subroutine relax()
