@@ -56,6 +56,7 @@ class Kernel:
     dealing: Dealing = Dealing.TURNS
     cached: frozenset[str] = frozenset()  # the names in its `cache` directives
     lost_writes: tuple[str, ...] = ()  # the names of its site's, or nothing where one is not conditional
+    carries: tuple[tuple[Span, str], ...] = ()  # the loop and the scalar of each of its site's
     bare: "Kernel | None" = None  # a checked kernel's version without checks, which takes the same arguments
     trusts_types: bool = True
 

@@ -19,7 +19,7 @@ from .data.facts import RegionFacts, is_view
 from .data.implicit import Implier
 from .data.reduction_clauses import misfit_reductions
 from .data.review import review_clauses
-from .data.scalars import carried_scalars, lost_writes, unset_scalars
+from .data.scalars import carried_scalars, lost_writes, possible_carries, unset_scalars
 from .data.suited_clauses import accumulators, suited_clauses
 from .geometry import ONE_LANE, choose_geometry
 from .idle_threads import narrow_work
@@ -29,7 +29,7 @@ from .region_kernels import KernelMaker
 from .region_schedule import schedule_region
 from .scheduling.setting import Outcome
 
-_MOST_LOST_WRITES = 64  # the checks keep a bit for each
+_MOST_WATCHED_SCALARS = 64  # the checks keep a bit for each
 
 
 @frozen
@@ -67,11 +67,14 @@ def plan_region(
     unmapped = [variable for variable in facts.operands if variable not in mapped and not variable.artificial]
     own = {root_of(selection) for _, selection in facts.own_copies}
     implicit = [variable for variable in facts.operands if variable not in own and not variable.artificial]
+    carries = list(
+        islice(possible_carries(facts, unmapped), _MOST_WATCHED_SCALARS if configuration.checks else 0)
+    )
     plan = replace(
         plan,
         items=tuple(attributes.items),
         private_operands=_private_operands(facts, mapped),
-        lost_writes=tuple(islice(lost_writes(facts, unmapped), _MOST_LOST_WRITES)),
+        lost_writes=tuple(islice(lost_writes(facts, unmapped), _MOST_WATCHED_SCALARS)),
         suited=dict(suited_clauses(facts)),
         accumulated=dict(accumulators(facts)),
         faults=(
@@ -81,11 +84,13 @@ def plan_region(
                 facts, [v for v in implicit if v not in mapped], _gang_only_loops(facts, outcomes)
             ),
         ),
+        carries=tuple(finding for _, _, finding in carries),
         ordering=_ordering(facts, outcomes) if configuration.autocompare or configuration.redundant else None,
     )
     names = {number: variable.name for variable, number in facts.operands.items()}
     lost = tuple(names[each.operand] * each.is_conditional for each in plan.lost_writes)
-    kernels = [replace(kernel, lost_writes=lost) for kernel in kernels]
+    carried = tuple((loop.span, name) for loop, name, _ in carries)
+    kernels = [replace(kernel, lost_writes=lost, carries=carried) for kernel in kernels]
     findings = (
         *attributes.findings,
         *review_clauses(facts, [variable for variable in implicit if variable in kinds]),

@@ -28,6 +28,7 @@ from ..tuning.invariant_loads import hoist_loads
 from ..tuning.loop_order import interchange
 from .broadcasts import without_stores_onto_source
 from .callees import with_calls_shown
+from .carries import with_carries_watched
 from .points import PointTable, check_statement
 from .privates import shared_by_lanes
 from .record_copies import narrow_record_copies
@@ -59,11 +60,13 @@ def _kernel(
 ) -> Kernel:
     """If its sweeps can cover all that it touches, it gets a bare version, which all cores may run."""
     kernel = replace(kernel, body=without_stores_onto_source(kernel.body))
-    if kernel.reductions:  # whose rounding must be that of a run without checks
+    watched = with_carries_watched(kernel.body, kernel.carries)
+    is_watched, kernel = watched != kernel.body, replace(kernel, body=watched)
+    if kernel.reductions and not is_watched:  # whose rounding must be that of a run without checks
         kernel = interchange(kernel, Device.CPU, summaries)
     reached = _reached(kernel.body, routines)
     called = [node for routine in reached for node in walk(routine.body) if isinstance(node, ParallelLoop)]
-    is_plain = _is_one_plain_loop(kernel.body, reached, summaries)
+    is_plain = not is_watched and _is_one_plain_loop(kernel.body, reached, summaries)
     if reached and is_plain and (shown := with_calls_shown(kernel.body, routines, summaries)):
         earlier = len(table.points)
         checked = _checked(kernel, shown, called, table, summaries, is_one_plain_loop=True)

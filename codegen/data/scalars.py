@@ -5,8 +5,9 @@ from itertools import takewhile
 
 from ...model.directives.words import Construct, Dialect, Word
 from ...model.ir.expressions import AddressOf, Assign, Name, Variable
-from ...model.ir.statements import Evaluate, If, Loop, While
+from ...model.ir.statements import Body, Declare, Evaluate, If, Loop, Selection, While
 from ...model.ir.traversal import free_variables, walk
+from ...model.ir.types import Complex, Integer, Logical, Real
 from ...model.plans.manifest import LostWrite
 from ...model.reports.findings import Code, Finding, Related
 from ...model.reports.remedies import AddClause, Remedy
@@ -121,6 +122,56 @@ def carried_scalars(facts: RegionFacts, private: list[Variable], gang_loops: lis
             reads, writes = ([a for a in uses if a.writes == wanted] for wanted in (False, True))
             if reads and writes and not any(use.atomic for use in writes):
                 yield _carried(facts.host(variable).name, loop, reads[0], writes[-1])
+
+
+def possible_carries(facts: RegionFacts, unmapped: list[Variable]) -> Iterator[tuple[Loop, str, Finding]]:
+    """Scalars that only some iterations may set, so that a run must show whether the others read them.
+
+    A loop may keep a value for as long as a test of its own state finds it good.
+    """
+    shared = set() if facts.construct is Construct.KERNELS else facts.operands.keys() - unmapped
+    asked_for = {root_of(each) for clause, each in facts.all_selections if clause.word is Word.FIRSTPRIVATE}
+    for loop in (loop for loop in facts.loops if is_parallel(loop, facts)):
+        accesses, flow = facts.accesses.of(loop.body), flow_of(loop.body, facts.accesses)
+        written = (access.location.root for access in accesses if access.writes and access.location.is_direct)
+        state = dict.fromkeys(each for each in written if each in flow.exposed)
+        own = {root_of(each) for each in (*privates_of(loop), *(pair[1] for pair in reductions_of(loop)))}
+        for variable in (each for each in state if each not in flow.surely_exposed | own | asked_for):
+            if variable.artificial or not isinstance(variable.type, Integer | Logical | Real | Complex):
+                continue
+            if variable in shared or not _is_plain(variable, loop.body):
+                continue
+            uses = [a for a in accesses if a.location.root is variable and a.location.is_direct]
+            reads, writes = ([a for a in uses if a.writes == wanted] for wanted in (False, True))
+            guards = (p.condition for write in writes for p in write.context if isinstance(p, Guard))
+            tested = {each for guard in guards if guard for each in free_variables(guard)}
+            if reads and tested.isdisjoint(state) and not reduction_operator(loop.body, variable):
+                yield loop, variable.name, _left_over(variable.name, loop, reads[0], writes[0])
+
+
+def _is_plain(variable: Variable, body: Body) -> bool:
+    """Whether only assignments change it, and nothing else has its name."""
+    for node in walk(body):
+        match node:
+            case AddressOf(place) | Selection(place=place) if direct_root(place) is variable:
+                return False
+            case Loop(other) | Declare(other) if other.name == variable.name:
+                return False
+    return True
+
+
+def _left_over(name: str, loop: Loop, read: Access, write: Access) -> Finding:
+    assert loop.annotation
+    return Finding(
+        Code.RACE,
+        f"an iteration that has not set `{name}` reads it, and may not get what an earlier one left",
+        read.span if read.span.line else loop.span,
+        name,
+        related=(
+            Related(write.span, "only some iterations write it here"),
+            Related(loop.annotation.directive.span, "the iterations of this loop run in parallel"),
+        ),
+    ).advising((f"give `{name}` a value in every iteration, or ", *in_order(loop)))
 
 
 def _carried(name: str, loop: Loop, read: Access, write: Access) -> Finding:

@@ -86,6 +86,7 @@ class VariableTables:
             is_pointer=isinstance(element, Pointer),
             is_constant=variable.is_constant,
             is_dummy=variable.is_dummy,
+            is_fresh=variable.is_fresh and isinstance(element, Integer | Logical | Real | Complex),
             is_polymorphic=variable.is_polymorphic,
             link_name=variable.link_name,
             record=self._record(element),

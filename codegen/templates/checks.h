@@ -90,6 +90,17 @@ ACC_FN void check_compute(long bad_values) {
 ACC_FN void check_lost_write(long position) { acc::check_clock.lost_writes |= 1UL << position; }
 ACC_FN void check_bit_field(long key, long bits) { acc::check_clock.bit_field = key, acc::check_clock.bits = bits; }
 
+// provides: check_start_carries check_next_carries check_set_carry check_read_carry
+ACC_FN void check_start_carries(long mask) { acc::check_clock.carried &= ~mask, acc::check_clock.just_set &= ~mask; }
+ACC_FN void check_next_carries(long mask) {
+    acc::check_clock.carried |= acc::check_clock.just_set & mask;
+    acc::check_clock.just_set &= ~mask;
+}
+ACC_FN void check_set_carry(long position) { acc::check_clock.just_set |= 1UL << position; }
+ACC_FN void check_read_carry(long position) {
+    if ((acc::check_clock.carried & ~acc::check_clock.just_set) >> position & 1) acc::check_carried(position);
+}
+
 // provides: check_within check_last_extent
 ACC_FN bool check_within(long index, long lower, long extent) { return (unsigned long)(index - lower) < (unsigned long)extent; }
 // Old code declares a dummy as `A(1)` where it means `A(*)`.

@@ -52,4 +52,5 @@ def _keeping(fact: LostScalarWrite, site: SitePlan, write: LostWrite, is_fortran
 
 
 def region_fault(fact: RegionFault, program: Program) -> Finding:
-    return program.units[fact.unit].sites[fact.site].faults[fact.position]
+    site = program.units[fact.unit].sites[fact.site]
+    return (*site.faults, *site.carries)[fact.position]

@@ -57,7 +57,7 @@ def _load(load: UnwrittenLoad, program: Program) -> Finding:
             subject,
             f"{access.actor} reads {subject}, which neither the host nor a kernel has written",
             f"give {quoted(cause)} its first values before line {cause.span.line}, or in a kernel",
-            because_of(history.upload, "{action} sent memory that had only been allocated"),
+            because_of(history.upload, "{action} sent memory that had no values yet"),
         )
     source = history_of(load.source, program)
     short = history.fell_short(history.mapping.to_host(load.device_address), to_host=False)

@@ -60,8 +60,25 @@ class Liveness:
             return False
         loops = [node for node in path if node.kind in LOOPS and node.first > declared_at]
         end = loops[0].end if loops and self._may_skip(loops[0], path, region) else region
-        name = texts[declared_at]
-        return not any(
+        return not self._is_mentioned(declared_at, end)
+
+    def is_fresh_at(self, directive: int, declared_at: int) -> bool:
+        """Whether a local array has no initializer, and a directive outside loops is the first to name it."""
+        texts, after = self._texts, declared_at + 1
+        if self._labels or not self._function.holds(declared_at) or texts[after] != "[":
+            return False
+        while texts[after] == "[":
+            after = self._source.tokens.find("]", after + 1, self._function.end) + 1
+        if texts[after] not in (",", ";") or self._function.path_to(declared_at)[-1].kind is not Kind.SIMPLE:
+            return False
+        is_repeated = any(
+            n.kind in LOOPS and n.first > declared_at for n in self._function.path_to(directive)
+        )
+        return not is_repeated and not self._is_mentioned(declared_at, directive)
+
+    def _is_mentioned(self, declared_at: int, end: int) -> bool:
+        texts, name = self._texts, self._texts[declared_at]
+        return any(
             name in split(texts[index]) if index in self._source.directives else texts[index] == name
             for index in range(declared_at + 1, end)
         )

@@ -36,6 +36,7 @@ class HostVariable:
     declared: bool = False  # a `declare` directive in scope names it
     read_later: bool = True  # False only if nothing outside compute regions can read what a region wrote
     is_unset: bool = False  # a local scalar that nothing can have given a value before the region
+    is_fresh: bool = False  # a local array that nothing can have touched before the directive
     block: str = ""  # the COMMON block, as `/name/`, if the clause names that and not this member
     is_polymorphic: bool = False  # of a member that the runtime finds within its parent
 

@@ -314,7 +314,7 @@ class RegionFault:
     occurrence: Occurrence
     unit: int
     site: int
-    position: int  # in the site's `faults`
+    position: int  # in the site's `faults`, followed by its `carries`
 
 
 # Races

@@ -8,6 +8,7 @@ typedef struct {
     bool store_is_in_doubt;
     unsigned char bad_values; /* that the present statement has loaded only to pass them on */
     unsigned long lost_writes;      /* a bit for each of the site's that has been made */
+    unsigned long carried, just_set; /* for each of its carries: an earlier iteration has set it, or this one has */
     unsigned long bit_field, bits; /* the key of the latest load of one, and its bits */
 } RaceClock;
 
@@ -49,6 +50,8 @@ __attribute__((cold)) void check_bad_copy(long address, long size) __asm__("acc_
 __attribute__((cold)) void check_bad_use(long values) __asm__("acc_check_bad_use");
 /* `count` words follow: the subscripts, then a subscript, a lower bound and an extent for each limit. */
 __attribute__((cold)) void check_outside(long key, long count, ...) __asm__("acc_check_outside");
+/* An iteration reads the scalar of one of the site's carries as an earlier one left it. */
+__attribute__((cold)) void check_carried(long position) __asm__("acc_check_carried");
 /* A small private variable is read before it is set. Subscripts follow. */
 __attribute__((cold)) void check_unset(long key, long declaration, ...) __asm__("acc_check_unset");
 

@@ -117,6 +117,7 @@ class VariablePlan:
     is_pointer: bool
     is_constant: bool
     is_dummy: bool
+    is_fresh: bool
     is_polymorphic: bool
     link_name: str
     record: int  # the element's, if that holds pointers

@@ -249,6 +249,7 @@ class SitePlan:
     # By the line of a loop with a directive, the scalars that it only accumulates into, with their operators
     accumulated: Mapping[int, Mapping[str, str]] = field(default_factory=dict)
     faults: tuple[Finding, ...] = ()  # that its text shows; they are reported if it runs
+    carries: tuple[Finding, ...] = ()  # reported if an iteration really reads what an earlier one left
     ordering: Ordering | None = None  # of a compute construct, if it has a reference
 
 

@@ -1,8 +1,11 @@
 """A function that holds directives: its statements and local declarations, none of them parsed."""
 
 from collections import defaultdict
+from dataclasses import replace
 
+from ....model.ir.operands import Form
 from ...cfamily.liveness import Liveness
+from ...cfamily.operands import Passed
 from ...cfamily.outline import Kind, Node, outline
 from ..context import File
 from ..reading.scopes import Scope, Symbol
@@ -26,6 +29,16 @@ class HostFunction:
 
     def is_unset_at(self, region: int, scalar: Symbol) -> bool:
         return self._liveness.is_unset_at(region, scalar.position)
+
+    def with_freshness(self, operand: Passed, directive: int) -> Passed:
+        variable = operand.variable
+        symbol = (
+            self.scopes[directive].lookup(variable.name, directive) if variable.form is Form.ARRAY else None
+        )
+        if not isinstance(symbol, Symbol) or symbol.is_static or variable.indirect:
+            return operand
+        is_fresh = self._liveness.is_fresh_at(directive, symbol.position)
+        return replace(operand, variable=replace(variable, is_fresh=is_fresh))
 
     def _parameter_scope(self, function: Symbol) -> Scope:
         scope = function.scope.child()

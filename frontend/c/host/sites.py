@@ -125,6 +125,9 @@ class Sites:
         if directive.is_compute:
             region, captures = lower_region(context, function, node, directive)
             arguments += captures
+        arguments = [
+            function.with_freshness(a, node.first) if isinstance(a, Passed) else a for a in arguments
+        ]
         stub = Stub(node.first, self.table.next_number, directive, arguments)
         roots = {reference.root for clause in directive.clauses for reference in clause.references}
         self.editor.place(

@@ -22,6 +22,9 @@ class LocalLiveness:
     def is_unset_at(self, region: int, variable: Node) -> bool:
         return self._by_name.is_unset_at(region, self._program.token_of(variable))
 
+    def is_fresh_at(self, directive: int, array: Node) -> bool:
+        return self._by_name.is_fresh_at(directive, self._program.token_of(array))
+
     def _aliased_in(self, node: Node, parent: Node, lambda_start: int) -> Iterator[Node]:
         """The variables that host code binds a reference to, or that a lambda captures."""
         if (marker := self._program.marker(node)) and marker.directive.is_compute:

@@ -100,7 +100,10 @@ class Sites:
         uses = {use.text: use for use in lowered.uses} if lowered else {}
         items: list[Item | None] = list(instance.items)
         items += (self._capture(uses[text], occurrence) if text in uses else None for text in captures)
-        items = [item and amend(item, declared=self._is_declared(item)) for item in items]
+        items = [
+            item and amend(item, declared=self._is_declared(item), is_fresh=self._is_fresh(item, occurrence))
+            for item in items
+        ]
         directive = instance.marker.directive
         operands = (item.operand if item else HostValue() for item in items)
         number = self.table.add(
@@ -132,27 +135,34 @@ class Sites:
         return item.declaration is not None and item.declaration.canonical in self._declared
 
     def _capture(self, use: HostUse, occurrence: Occurrence) -> Item:
-        item, declaration, function = (
-            capture_item(self._routines, use),
-            use.declaration,
-            occurrence.callables[-1],
-        )
-        if declaration is None or declaration.has_static_storage or declaration.type.is_reference:
+        item = capture_item(self._routines, use)
+        liveness = is_scalar(use.variable.type) and self._liveness_of(use.declaration, occurrence)
+        if not liveness or not use.declaration:
             return item
-        if declaration.kind == "UnexposedDecl":  # a structured binding names a part of another object
-            return item
-        declared_at = self._program.token_of(declaration)
-        is_own_scalar = is_scalar(use.variable.type) and declared_at in self._program.tokens_of(function)
-        if not is_own_scalar or not function.body:
-            return item
-        if function not in self._liveness:
-            self._liveness[function] = LocalLiveness(self._program, function.body)
-        liveness, region = self._liveness[function], occurrence.token
         return amend(
             item,
-            read_later=liveness.read_after(region, declaration),
-            is_unset=liveness.is_unset_at(region, declaration),
+            read_later=liveness.read_after(occurrence.token, use.declaration),
+            is_unset=liveness.is_unset_at(occurrence.token, use.declaration),
         )
+
+    def _is_fresh(self, item: Item, occurrence: Occurrence) -> bool:
+        if not item.declaration or not item.declaration.type.is_array or not occurrence.callables:
+            return False
+        liveness = self._liveness_of(item.declaration, occurrence)
+        return liveness is not None and liveness.is_fresh_at(occurrence.token, item.declaration)
+
+    def _liveness_of(self, declaration: Node | None, occurrence: Occurrence) -> LocalLiveness | None:
+        """For a local variable of the function that holds a directive."""
+        function = occurrence.callables[-1]
+        if declaration is None or declaration.has_static_storage or declaration.type.is_reference:
+            return None
+        if declaration.kind == "UnexposedDecl":  # a structured binding names a part of another object
+            return None
+        if self._program.token_of(declaration) not in self._program.tokens_of(function) or not function.body:
+            return None
+        if function not in self._liveness:
+            self._liveness[function] = LocalLiveness(self._program, function.body)
+        return self._liveness[function]
 
     def _add_initializer(self, stub: Stub, occurrence: Occurrence) -> None:
         """The function goes at the end of the file, back inside the namespaces around the directive."""

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, reduce
 from itertools import count
 from operator import or_
@@ -65,9 +65,29 @@ class Liveness:
 
     def is_unset_at(self, region: Directed, symbol: Symbol) -> bool:
         """Whether a local or a result has no first value, and no way to the region passes a mention of it."""
+        return not symbol.shape and self._is_untouched_at(region, symbol)
+
+    def is_fresh_at(self, directive: Directed, array: Symbol) -> bool:
+        """The same for an array, where the directive runs only once."""
+        return bool(array.shape) and directive in self._unrepeated and self._is_untouched_at(directive, array)
+
+    @cached_property
+    def _unrepeated(self) -> set[Directed]:
+        def visit(nodes: Sequence[Node]) -> Iterator[Directed]:
+            for node in nodes:
+                if isinstance(node, Directed):
+                    yield node
+                    yield from () if node.directive.is_compute else visit(node.body)
+                elif isinstance(node, Nest) and node.head.kind is not Kind.DO:
+                    yield from visit([each for arm in node.arms for each in arm.body])
+
+        return set(visit(self._body))
+
+    def _is_untouched_at(self, region: Directed, symbol: Symbol) -> bool:
         scope = self.scope
-        has_history = set(symbol.attributes) - {"result"} or symbol.common is not None or symbol.initial
-        if symbol.scope is not scope or has_history or symbol.shape:
+        attributes = set(symbol.attributes) - {"result", "dimension"}
+        has_history = attributes or symbol.common is not None or symbol.initial
+        if symbol.scope is not scope or has_history:
             return False
         if symbol.selector or scope.declared.saves_all or scope.declared.unread:
             return False
@@ -81,7 +101,7 @@ class Liveness:
 
     @cached_property
     def _before(self) -> dict[Directed, Names]:
-        """The names that may have been mentioned when each region starts, but for their declarations."""
+        """The names that may have been mentioned when each directive starts, but for their declarations."""
         before: dict[Directed, Names] = {}
 
         def mentions(nodes: Sequence[Node]) -> Names:
@@ -90,10 +110,10 @@ class Liveness:
         def visit(nodes: Sequence[Node], seen: Names, repeated: Names) -> None:
             """`repeated` are those in the loops around, which count where a first iteration may not come."""
             for node in nodes:
-                if isinstance(node, Directed) and node.directive.is_compute:
+                if isinstance(node, Directed):
                     before[node] = seen
-                elif isinstance(node, Directed):
-                    visit(node.body, seen | mentions([node.head]), repeated)
+                    if not node.directive.is_compute:
+                        visit(node.body, seen | mentions([node.head]), repeated)
                 elif isinstance(node, Nest):
                     heads = mentions([each.head for each in node.arms])
                     for arm in node.arms:

@@ -1,5 +1,6 @@
 """Rewrites one program or procedure for the host."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -19,7 +20,6 @@ from ..openmp import with_mappers
 from ..reading.action_parser import action_of, jump_labels, jump_of
 from ..reading.actions import Guarded
 from ..reading.constructs import (
-    Arm,
     Directed,
     Nest,
     Node,
@@ -44,6 +44,7 @@ from .reallocations import reallocate
 from .sites import USE_STUBS, Stub
 from .splicer import labelled
 
+_NAMED_ARM = re.compile(r"(?:(\)\s*then)|^(\s*else))\s*\w+\s*$", re.IGNORECASE)
 _MASKING = (Kind.WHERE_BLOCK, Kind.FORALL_BLOCK)
 
 
@@ -163,7 +164,12 @@ class HostProcedure:
             self.open.pop()
             self.scope = outer
 
-    def _stub(self, node: Directed) -> Stub:
+    def _stub(self, node: Directed, original: Directed | None = None) -> Stub:
+        place = original or node
+
+        def is_fresh(symbol: Symbol) -> bool:
+            return symbol.scope is self.scope and self.liveness.is_fresh_at(place, symbol)
+
         node = with_device_variables(self.scope, node) if self.is_cuda else node
         self.uses += [USE_CUDA] if node.directive.dialect is Dialect.CUF else []
         enclosing = tuple(site for opened in self.open for site in opened.sites)
@@ -171,7 +177,7 @@ class HostProcedure:
         inside = statements_in(node.body) if node.directive.is_compute else ()
         used = sorted({name for each in inside if each.kind is not Kind.DIRECTIVE for name in each.names()})
         directive = with_mappers(self.sites.file, self.scope, node.directive, used)
-        return self.sites.add(self.scope, directive, enclosing=enclosing, end=end)
+        return self.sites.add(self.scope, directive, enclosing=enclosing, end=end, is_fresh=is_fresh)
 
     def _directed(self, node: Directed) -> None:
         construct = node.directive.construct
@@ -222,7 +228,7 @@ class HostProcedure:
             for each in region.aimed
             if self.liveness.is_target_used_after(node, each)
         )
-        stub = self._stub(replace(node, directive=region.annotation.directive))
+        stub = self._stub(replace(node, directive=region.annotation.directive), node)
         self.sites.add_region(stub, self.scope, region, node, self.liveness)
         statements = list(statements_in(node.body))
         first = next((statement for statement in statements if statement.kind is not Kind.DIRECTIVE), None)
@@ -285,15 +291,18 @@ class HostProcedure:
             self.scope = outer
             return
         rewrite_loop(self.sites.file, self.scope, nest, self.splicer)
-        if nest.end and self._may_be_copied(nest.head):
+        if self._may_be_copied(nest.head):
             if nest.head.kind is Kind.DO:
                 self._test_loop_in_place(nest.head)
-            else:
+            elif nest.end:
                 self._test_in_place(nest.head, nest.end)
+        is_split = False
         for number, arm in enumerate(nest.arms):
             self._rewrite_cuda(arm.head)
             if number and nest.end and self._may_be_copied(arm.head):
-                self._test_arm_in_place(arm.head, nest.arms[number + 1 :], nest.end)
+                is_split |= self._test_arm_in_place(arm.head, nest.end)
+            if is_split:
+                self.splicer.texts[arm.head] = _NAMED_ARM.sub(r"\1\2", self.splicer.text_of(arm.head))
             self._rename(arm.head)
             with self._inside(_Open(nest), scope_of_arm(self.sites.file, self.scope, nest, arm)):
                 self._nodes(arm.body)
@@ -307,6 +316,7 @@ class HostProcedure:
             return
         new = self.splicer.new_label()
         control = Excerpt.of(nest.head).after(r"do\d*").written
+        control = "while (.true.)" if f"if (.not. {TEST}) exit" in self.splicer.after[nest.head] else control
         self.splicer.texts[nest.head] = self._renamed(f"do {new} {control}")
         self.splicer.after[last].append(labelled(new, "continue"))
 
@@ -352,14 +362,13 @@ class HostProcedure:
             self.splicer.texts[head] = text
             self.splicer.after[head][:0] = [*lines, f"if (.not. {TEST}) exit", "end block"]
 
-    def _test_arm_in_place(self, head: Statement, later: Sequence[Arm], end: Statement) -> None:
-        """An ELSE IF starts an IF of its own, which the later arms join if they do not name the outer one."""
-        if not all(arm.head.text == "else" or arm.head.text.endswith(")then") for arm in later):
-            return
+    def _test_arm_in_place(self, head: Statement, end: Statement) -> bool:
+        """An ELSE IF starts an IF of its own, which the later arms join, without the outer one's name."""
         if lines := tested_in_place(Operands(self.sites.file, self.scope), head)[0]:
             self.splicer.before[head] += ["else", *lines]
             self.splicer.texts[head] = f"if ({TEST}) then"
             self.splicer.before[end] += ["end if", "end block"]
+        return bool(lines)
 
     def _rewrite_cuda(self, statement: Statement) -> None:
         if not self.is_cuda or not may_need_rewriting(self.scope, statement, bool(self.aliases)):

@@ -1,6 +1,7 @@
 """Makes the sites of a file, and the calls that execute them."""
 
 import re
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
@@ -15,7 +16,7 @@ from ...core.openmp import dependences
 from ...core.sites import Enclosing, Place, SiteTable
 from ..lowering.context import FileState
 from ..lowering.regions import LoweredRegion
-from ..names.scopes import Scope
+from ..names.scopes import Scope, Symbol
 from ..reading.constructs import Directed
 from ..reading.parser import parse_clause_value
 from .liveness import Liveness
@@ -88,22 +89,25 @@ class Sites:
         lifetime: Lifetime = Lifetime.SCOPE,
         enclosing: Enclosing = (),
         end: Span | None = None,
+        is_fresh: Callable[[Symbol], bool] = lambda _: False,
     ) -> Stub:
         owner = scope.owner
         dummies = tuple(name for name in owner.header.dummies if owner.declared.symbols[name].shape)
         place = Place(owner.header.name, owner.span.line, enclosing, end, dummies)
         stub = Stub(self.identity, self.table, self.table.add(directive, place, (), lifetime))
-        self._add_operands(stub, Operands(self.file, scope))
+        self._add_operands(stub, Operands(self.file, scope), is_fresh)
         if condition := directive.find(Word.IF):
             self._check_condition(scope, condition.values[0])
         return stub
 
-    def _add_operands(self, stub: Stub, operands: Operands) -> None:
+    def _add_operands(self, stub: Stub, operands: Operands, is_fresh: Callable[[Symbol], bool]) -> None:
         bounded: dict[HostText | None, HostObject] = {}
         for operand in stub.site.directive.host_operands():
             if isinstance(operand, DataReference):
                 found = self._object(operands.scope, operand)
-                stub.add(replace(operands.describe(found), block=operand.block), operands.push(found))
+                fresh = bool(found.symbol and not found.parent and is_fresh(found.symbol))
+                described = replace(operands.describe(found), block=operand.block, is_fresh=fresh)
+                stub.add(described, operands.push(found))
                 for subscript in operand.subscripts:
                     bounded.update(dict.fromkeys((subscript.first, subscript.second), found))
                 continue
@@ -133,6 +137,7 @@ class Sites:
                 operands.describe(found),
                 read_later=liveness.is_read_after(node, symbol),
                 is_unset=liveness.is_unset_at(node, symbol),
+                is_fresh=liveness.is_fresh_at(node, symbol),
             )
             captures.append(
                 Capture(variable, len(stub.site.operands), region.aliasing.get(variable, "unique"))

@@ -5,3 +5,4 @@
 
 /* When the directive starts, and again for those faults that need a launch. */
 void report_region_faults(Checks *checks, const Unit *unit, const DirectivePlan *site, bool is_launched);
+void report_region_fault(Checks *checks, const Unit *unit, const DirectivePlan *site, long position);

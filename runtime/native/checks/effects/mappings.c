@@ -29,7 +29,7 @@ void mirror_mapping(Checks *checks, Mapping *mapping, bool is_zeroed) {
     const HostData *data = mapping->data;
     Mirror *mirror =
         new_mirror(host, data && data->element_size ? data->element_size : LARGEST_PADDING, mapping->history);
-    mirror->is_fresh = is_fresh(shadow, host);
+    mirror->is_fresh = is_fresh(shadow, host) || (data && data->variable && data->variable->is_fresh);
     forget_fresh_blocks(shadow, host);
     give_copy(shadow, mirror, block, copy.start, mapping->device);
     if (is_zeroed || is_borrowed) {

@@ -1,4 +1,5 @@
 /* The calls that checked kernels make. `model/native/kernel_checks.h` declares them. */
+#include "checks/checkers/region_faults.h"
 #include "checks/checkers/uninitialized.h"
 #include "checks/hooks/root.h"
 
@@ -47,6 +48,12 @@ void check_outside(long key, long count, ...) {
     }
     va_end(words);
     access_outside(kernel, (Key){key}, subscripts, limit);
+}
+
+void check_carried(long position) {
+    const KernelCall *call = &kernel->launch->call;
+    if (kernel->races.levels)
+        report_region_fault(kernel->checks, call->unit, call->site, call->site->faults.count + position);
 }
 
 void check_unset(long key, long declaration, ...) {

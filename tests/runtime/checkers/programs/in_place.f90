@@ -89,9 +89,13 @@ program in_place
     error stop
   else if (total(cells%v) == 18) then
     turns = 1
-  else
+  else if (speeds > 0) then arms
+    error stop
+  else arms
     error stop
   end if arms
+  do 20 while (total(cells(:turns)%v) < 4)
+20 turns = turns + 1
   again: do while (total(cells(:turns)%v) < 10)
     turns = turns + 1
     if (turns == 3) cycle again

@@ -24,6 +24,16 @@ static void fresh_from_the_heap(void) {
     }
 }
 
+static void fresh_on_the_stack(void) {
+    int counts[N], kept[N], sum = 0;
+#pragma acc parallel loop reduction(+ : sum)
+    for (int i = 0; i < N; i++) sum += counts[i]; // expect: uninitialized-read counts counts[0]
+    for (int step = 0; step < 2; step++) {
+#pragma acc parallel loop copy(kept) reduction(+ : sum)
+        for (int i = 0; i < N; i++) sum += step ? kept[i] : (kept[i] = 1);
+    }
+}
+
 static void send_exactly(const int *values, int n) {
 #pragma acc data copyin(values[0:n])
     sink = 0;
@@ -49,4 +59,4 @@ static void tables_for_other_input(void) {
     }
 }
 
-int main(void) { fresh_from_the_heap(), behind_pointers(), tables_for_other_input(); }
+int main(void) { fresh_from_the_heap(), fresh_on_the_stack(), behind_pointers(), tables_for_other_input(); }

@@ -173,12 +173,31 @@ static void set_in_time(void) {
     later = 1;
 }
 
+static void carried_by_some(void) {
+    double last = 0, sign = 0, root = 0;
+    int block = -1;
+#pragma acc parallel loop
+    for (int i = 0; i < N; i++) {
+        if (i % 4 == 0) last = i;
+        if (i % 2 == 0) sign = 1;
+        if (i % 2 == 1) sign = -1;
+        a[i] = sign * last; // expect: race last
+    }
+#pragma acc parallel loop gang
+    for (int i = 0; i < N; i++) {
+        if (i / 8 != block) block = i / 8, root = block * block;
+        if (i % 4 == 0) last = i;
+        a[i] = root + last; // expect: race last
+    }
+}
+
 int main(void) {
     between_regions();
     only_if_written();
     across_gangs();
     reductions();
     carried_along();
+    carried_by_some();
     misfits();
     set_in_time();
 }
