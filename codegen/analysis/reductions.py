@@ -67,13 +67,15 @@ def is_part_of(place: Expression, root: Variable) -> bool:
 
 
 def is_recurrence(store: Assign) -> bool:
-    """As in `s = 0.5 * s + x`, whose result depends on the order of the iterations."""
+    """As in `s = 0.5 * s + x` or `s = x - s`, whose result depends on the order of the iterations."""
     value, operators = store.value, set()
     if store.operator or _mentions(value, store.target) != 1:
         return False
     while (value := unconverted(value)) != store.target:
         if not isinstance(value, Binary) or value.operator not in ("+", "-", "*", "/"):
             return False
+        if value.operator in ("-", "/") and _mentions(value.right, store.target):
+            return True
         operators.add(value.operator in ("+", "-"))
         value = value.left if _mentions(value.left, store.target) else value.right
     return len(operators) == 2

@@ -75,7 +75,9 @@ def _judge(
         help = f"set `{name}` before the loop, or keep each iteration's own total in a private variable"
         yield finding(f"every iteration starts `{name}` afresh, though its clause reduces it", own[0], help)
     elif len(own) == 1 and is_recurrence(own[0]):
-        message = f"the loop both scales `{name}` and adds to it, which no reduction can do"
+        message = (
+            f"the loop's update of `{name}` depends on the order of the iterations, so it is no reduction"
+        )
         yield finding(message, own[0], ("reduce a plain sum, or ", *in_order(loop)))
     elif variable in flow.surely_exposed and (
         store := _store_of_partial(facts, loop, variable, heeds_tests=operator in ("+", "*"))

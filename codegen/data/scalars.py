@@ -201,7 +201,13 @@ def _feeds_data(loop: Loop, variable: Variable, facts: RegionFacts) -> bool:
     uses = (access for access in facts.accesses.of(loop.body) if access.location.root is variable)
     tests = {access.span for access in facts.accesses.of(conditions)}
     earlier = takewhile(lambda access: not access.writes, uses)
-    return everywhere > idle and any(access.span not in tests for access in earlier)
+    is_running = any(_keeps_extreme(node, variable) for node in walk(loop.body))
+    return everywhere > idle and (is_running or any(access.span not in tests for access in earlier))
+
+
+def _keeps_extreme(node: object, variable: Variable) -> bool:
+    """As `if (x > most) most = x` does."""
+    return isinstance(node, If) and reduction_operator((node,), variable) in ("max", "min")
 
 
 def lost_writes(facts: RegionFacts, unmapped: list[Variable]) -> Iterator[LostWrite]:

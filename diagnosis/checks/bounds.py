@@ -13,6 +13,7 @@ from ...model.native.check_facts import (
 )
 from ...model.reports.findings import Code, Finding, Related
 from ...model.reports.remedies import Advice, ChangeClause
+from ..data import Mapping
 from ..program import Program
 from ..wording import (
     allocated_here,
@@ -67,6 +68,16 @@ def _overrun(overrun: Overrun, program: Program) -> Finding:
         )
     mapping = history.mapping
     held = elements(history.name()[1], mapping.host, mapping.size)
+    other = program.mapping(overrun.neighbour) if overrun.neighbour else None
+    if other and _are_parts_of_one(mapping, other):
+        return access.finding(
+            Code.OUT_OF_BOUNDS,
+            subject,
+            f"the kernel reaches {subject} from {quoted(mapping.cause)}, but it was mapped apart from that",
+            _joining(mapping, other),
+            mapped_here(mapping),
+            mapped_here(other),
+        )
     return access.finding(
         Code.OUT_OF_BOUNDS,
         subject,
@@ -74,6 +85,21 @@ def _overrun(overrun: Overrun, program: Program) -> Finding:
         _widening(history, mapping.to_host(overrun.device_address)),
         mapped_here(mapping),
     )
+
+
+def _are_parts_of_one(mapping: Mapping, other: Mapping) -> bool:
+    """Sections of one array, or a struct and its flexible array member."""
+    if not mapping.cause.data or not other.cause.data:
+        return False
+    own, theirs = mapping.cause.data, other.cause.data
+    is_tail = other.name.startswith((f"{mapping.name}->", f"{mapping.name}.")) and not theirs.holder
+    return is_tail or (mapping.name == other.name and own.address == theirs.address)
+
+
+def _joining(mapping: Mapping, other: Mapping) -> str:
+    both = f"map {quoted(mapping.cause)} and {quoted(other.cause)}"
+    way = "as one section" if mapping.name == other.name else "in one directive"
+    return f"{both} {way}: separate mappings do not lie side by side on the device"
 
 
 def _allocated_at(return_address: int, size: int, program: Program) -> Related:

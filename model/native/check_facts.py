@@ -115,6 +115,7 @@ class Overrun:
     allocated_at: int  # for managed memory from the heap, the call's return address
     allocation: AllocationRecord | None
     history: HistoryRecord | None  # of the mapping at the block's start
+    neighbour: MappingRecord | None  # another, which holds the host's bytes that were meant
 
 
 @frozen

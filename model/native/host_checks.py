@@ -13,6 +13,8 @@ LARGEST_IN_REGISTERS = 16  # bytes of a record
 # Describes one instruction's access. It is the displacement of a `nopl` that follows the hook's call.
 # A load that `copies` leaves its marks in a channel, and the stores that copy its value take them from there,
 # until the last. An argument instead waits for a callee, or for the caller of a function, to store its value.
+# So does a value that `is_kept` in a register across a branch or a call. Its load and its stores
+# have the same `first_bit` and `bit_count`, which tell them from others.
 # A load that merely moves a part of a record gives the record's size, and as its channel the part's offset,
 # both in `RECORD_UNIT`s. The size is `UNKNOWN_RECORD` if the rest is not loaded nearby.
 # With `computes`, several loads may feed one store through arithmetic, and its hook comes after it.
@@ -25,6 +27,7 @@ HOST_ACCESS = BitFields(
     copies=1,
     computes=1,
     is_argument=1,
+    is_kept=1,
     is_last=1,
     channel=3,
     record_size=3,

@@ -17,7 +17,7 @@ from .arguments import Arrival, arrivals, place_in_record
 from .functions import Frame, Step, functions_in
 from .instructions import CALLEE_SAVED, Flags
 from .library_calls import hooks_for
-from .values import USED, Fate, bits_used, fate_of, is_only_moved
+from .values import USED, Fate, bits_used, fate_of
 
 MARK = "with the checks of acc-emulate"  # in each object's `.comment`
 
@@ -116,7 +116,8 @@ class _Function:
                 if load in fates or not self._is_watched(self._steps[load]):
                     continue
                 fates[load] = fate_of(self._steps, load, self._frame, self._positions)
-                for memory in (self._steps[store].instruction.memory for store in fates[load].copies):
+                stores = (*fates[load].copies, *fates[load].later)
+                for memory in (self._steps[store].instruction.memory for store in stores):
                     if memory and memory.stores and memory.frame_offset is not None:
                         is_growing |= self._frame.watch(memory.frame_offset)
         return fates
@@ -137,6 +138,8 @@ class _Function:
                 fate = USED
             if fate is None:
                 self._check(position, memory.operand, memory.size, stores=1, **carried.get(position, {}))
+            elif fate.later:
+                self._check_kept(position, fate.later)
             elif fate.callee in own_functions and own_functions[fate.callee].records:
                 fields = {"copies": 1, "is_argument": 1, **self._record_fields(position, fate)}
                 self._check(position, memory.operand, memory.size, loads=1, **fields)
@@ -163,10 +166,20 @@ class _Function:
             assert memory
             self._check_after(store, memory.operand, memory.size, computes=1, channel=channel)
 
+    def _check_kept(self, load: int, stores: Sequence[int]) -> None:
+        high, low = divmod(self._steps[load].line, HOST_ACCESS.largest("bit_count") + 1)
+        fields = {"is_argument": 1, "is_kept": 1, "first_bit": high, "bit_count": low}
+        for position in (load, *stores):
+            memory = self._steps[position].instruction.memory
+            assert memory
+            if position == load:
+                self._check(load, memory.operand, memory.size, loads=1, copies=1, **fields)
+            else:
+                self._check_after(position, memory.operand, memory.size, **fields)
+
     def _record_fields(self, load: int, fate: Fate) -> dict[str, int]:
-        offset, size = place_in_record(self._steps, load)
-        is_moved = size and is_only_moved(self._steps, load, fate, self._positions)
-        return {"channel": offset, "record_size": size} if is_moved else {}
+        offset, size = place_in_record(self._steps, load) if fate.is_moved else (0, 0)
+        return {"channel": offset, "record_size": size}
 
     def _check_arrival(self, arrival: Arrival, store: int, *, is_last: bool) -> None:
         self._frame.watch(arrival.offset)
@@ -188,7 +201,7 @@ class _Function:
             return
         label, table = next(self._labels), STORE_ALERTS if given.get("stores") else LOAD_ALERTS
         test = f"{address}\nshrl ${ALERT_LINE_BITS},%r11d\naddq {_ALERTS},%r11\ncmpb $0,{table}(%r11)"
-        if given.get("stores") and given.get("copies"):
+        if given.get("is_kept") or (given.get("stores") and given.get("copies")):
             test += f"\njne {label}c\n{_TEST_FOR_COPIES}"
             call = f"{label}c:\n{call}"
         self._checks[position].append(f"{test}\nje {label}\n{call}\n{label}:")

@@ -1,7 +1,7 @@
 """What becomes of a loaded value: it is used, only copied, worked into an element of an array, or dropped.
 
-A value is followed through the registers to the end of its basic block. From there on, a copy's marks
-travel with it at run time.
+A value is followed through the registers to the end of its basic block, and its marks go straight to the
+stores there. A store further on may or may not be reached, and knows them by their value.
 """
 
 import re
@@ -25,12 +25,22 @@ class Fate(NamedTuple):
     copies: tuple[int, ...] = ()  # the positions of the stores, if it is not
     callee: str = ""  # if nothing but a call may use it
     computes: bool = False  # the one store is of a result of arithmetic
+    is_moved: bool = False  # if it is taken for used, nothing shows that it is
+    later: tuple[int, ...] = ()  # and these stores may get it
 
 
 USED = Fate(True)
 
 
 def fate_of(steps: Sequence[Step], load: int, frame: Frame, labels: Mapping[str, int]) -> Fate:
+    fate, instruction = _fate_in_block(steps, load, frame, labels), steps[load].instruction
+    if not (fate.is_used and instruction.is_move and instruction.result) or _OUTPUT.search(fate.callee):
+        return fate
+    later = _stores_of(steps, load + 1, frozenset([instruction.result]), frame, labels)
+    return fate if later is None else fate._replace(is_moved=True, later=later)
+
+
+def _fate_in_block(steps: Sequence[Step], load: int, frame: Frame, labels: Mapping[str, int]) -> Fate:
     instruction = steps[load].instruction
     if instruction.mnemonic == "pushq":
         return Fate(False, (load,)) if _pushes_record(steps, load) else USED
@@ -64,48 +74,49 @@ def fate_of(steps: Sequence[Step], load: int, frame: Frame, labels: Mapping[str,
             return USED
     if not copies:
         return USED if holders or computes else Fate(False)
-    if _is_used_later(steps, position + (copies[-1] == position), frozenset(holders), labels):
+    if _stores_of(steps, position + (copies[-1] == position), frozenset(holders), frame, labels) is None:
         return USED
     return Fate(False, tuple(copies), computes=computes)
 
 
-def is_only_moved(steps: Sequence[Step], load: int, fate: Fate, labels: Mapping[str, int]) -> bool:
-    """As far as its own function shows."""
-    instruction = steps[load].instruction
-    if not instruction.is_move or _OUTPUT.search(fate.callee):
-        return False
-    return not _is_used_later(steps, load + 1, frozenset([instruction.result]), labels)
-
-
-def _is_used_later(
-    steps: Sequence[Step], start: int, holders: frozenset[str], labels: Mapping[str, int]
-) -> bool:
-    """Optimised code keeps a stored value in its register. Only a variadic call shows what it takes."""
-    pending, seen = [(start, holders)], set[tuple[int, frozenset[str]]]()
+def _stores_of(
+    steps: Sequence[Step], start: int, holders: frozenset[str], frame: Frame, labels: Mapping[str, int]
+) -> tuple[int, ...] | None:
+    """Through registers and spills. None if it may be used. Only a variadic call shows what it takes."""
+    pending, seen, stores = [(start, holders)], set[tuple[int, frozenset[str]]](), set[int]()
     while pending and len(seen) < _FARTHEST_USE:
         position, holders = state = pending.pop()
         if not holders or position == len(steps) or state in seen:
             continue
         seen.add(state)
         instruction = steps[position].instruction
-        mnemonic = instruction.mnemonic
+        mnemonic, memory = instruction.mnemonic, instruction.memory
+        slot = memory.operand if memory else ""
         if mnemonic == "call":
             count = steps[position - 1].instruction
             reals = _immediate(count) if count.is_move and count.result == "rax" else 0
             if any(f"zmm{number}" in holders for number in range(min(reals or 0, 8))):
-                return True
-            holders &= CALLEE_SAVED
+                return None
+            holders = frozenset(each for each in holders if each in CALLEE_SAVED or "(" in each)
+        elif memory and memory.loads and slot in holders:
+            if not instruction.is_move:
+                return None
+            holders |= {instruction.result}
         elif holders.isdisjoint(instruction.reads):
-            holders -= {instruction.result}
+            holders -= {instruction.result, slot}
         elif not instruction.is_move or holders & instruction.reads != {instruction.source}:
-            return True
+            return None
         elif instruction.result:
             holders |= {instruction.result}
+        elif _keeps_marks(steps[position], frame):
+            stores.add(position)
+        elif memory and memory.frame_offset is not None:
+            holders |= {slot}
         if mnemonic[0] == "j" and instruction.operands[0] in labels:
             pending.append((labels[instruction.operands[0]], holders))
         if mnemonic not in ("jmp", "ret", "ud2", "notrack"):
             pending.append((position + 1, holders))
-    return False
+    return tuple(sorted(stores))
 
 
 def _is_element(store: Step) -> bool:

@@ -64,7 +64,7 @@ int main() {
 """
 
 
-def test_a_record_that_optimized_code_keeps_in_registers_gets_only_a_note(emulate):
+def test_a_record_that_optimized_code_keeps_in_registers_is_not_used(emulate):
     report = emulate(SORTED, ".cpp", options=("-O2",))
     assert report.status == "ok"
-    assert {(each.code, each.severity) for each in report.findings} == {("stale-host-read", "note")}
+    assert (report.exit_code, [each for each in report.findings if each.severity != "note"]) == (0, [])

@@ -8,6 +8,8 @@ enum { FAR_OUTSIDE = 64 << 20 };
 
 static Overrun describe_overrun(Checks *checks, const Actor *actor, const Block *block, Address address) {
     Range bounds = block->node.range;
+    Mapping *own = mapping_behind(checks, bounds.start);
+    const Mirror *neighbour = own ? present_mirror_at(&checks->shadow, to_host(own, address)) : NULL;
     return (Overrun){
         .access = describe_access(checks, actor),
         .device_address = address,
@@ -15,7 +17,8 @@ static Overrun describe_overrun(Checks *checks, const Actor *actor, const Block 
         .block_size = bounds.size,
         .allocated_at = block->allocated_at,
         .allocation = optional_allocation(checks->runtime, allocation_behind(checks, bounds.start)),
-        .history = optional_history(checks->runtime, mapping_behind(checks, bounds.start)),
+        .history = optional_history(checks->runtime, own),
+        .neighbour = optional_mapping(checks->runtime, mapping_of(neighbour) == own ? NULL : mapping_of(neighbour)),
     };
 }
 

@@ -6,7 +6,8 @@ static void give_up(Checks *checks, const Passed *passed) {
     const CopiedBytes *copy = &passed->part.copy;
     size_t element_size = copy->fault->element_size;
     bool is_spare = may_be_padding(copy->fault) && (passed->record_size || element_size > sizeof(long));
-    if (!is_spare) report_deferred(checks, copy->fault, copy->source + first_bit(copy->bytes), !passed->record_size);
+    bool is_used = !passed->record_size && !passed->keeper;
+    if (!is_spare) report_deferred(checks, copy->fault, copy->source + first_bit(copy->bytes), is_used);
 }
 
 void give_up_passed(Checks *checks) {
@@ -24,15 +25,29 @@ static void pass(Checks *checks, const Passed *passed) {
     copies->patience = PATIENCE;
 }
 
+static int keeper_of(HostAccess access) { return access.is_kept ? 1 + (access.first_bit << 6 | access.bit_count) : 0; }
+
+/* What the same load kept before has not been stored, and must not be taken for its new value. */
+static void give_up_kept(Checks *checks, int keeper) {
+    Copies *copies = &checks->shadow.copies;
+    for (long at = copies->passed.count - 1; at >= 0; at--) {
+        if (copies->passed.items[at].keeper != keeper) continue;
+        give_up(checks, &copies->passed.items[at]);
+        copies->passed.items[at] = copies->passed.items[--copies->passed.count];
+        --*copies_under_way();
+    }
+}
+
 void host_loads_to_register(Checks *checks, const Actor *actor, Range range, HostAccess access) {
     Carried carried = {0};
+    if (access.is_kept) give_up_kept(checks, keeper_of(access));
     host_loads_word(checks, actor, range, access.record_size, access.is_argument, &carried);
     size_t offset = access.channel * RECORD_UNIT;
     size_t size = access.record_size ? access.record_size * RECORD_UNIT : range.size;
     EACH (part, carried) {
-        Passed passed = {{offset + part->offset, part->copy}};
+        Passed passed = {{offset + part->offset, part->copy}, .keeper = keeper_of(access)};
         size_t record_size = part->copy.fault->record_size;
-        if (record_size && (access.record_size || record_size == size)) passed.record_size = size;
+        if (record_size && !access.is_kept && (access.record_size || record_size == size)) passed.record_size = size;
         if (passed.record_size > LARGEST_IN_REGISTERS) {
             give_up(checks, &passed);
             continue;
@@ -55,16 +70,16 @@ static bool has_arrived(const Passed *passed, Range variable) {
                                     !(differing_bytes(passed->record, bytes, variable.size) & lower_halves));
 }
 
-void host_receives(Checks *checks, Range variable, bool is_last) {
+void host_receives(Checks *checks, Range variable, HostAccess access) {
     Copies *copies = &checks->shadow.copies;
     long kept = 0;
     Bits taken = 0; /* two arguments may be alike */
     EACH (passed, copies->passed) {
         Bits bytes = passed->part.copy.bytes << passed->part.offset;
-        if (!(bytes & taken) && has_arrived(passed, variable)) {
+        if (passed->keeper == keeper_of(access) && !(bytes & taken) && has_arrived(passed, variable)) {
             host_stores_copy(checks, variable, &(Carried){&passed->part, 1});
             taken |= bytes;
-        } else if (is_last && !passed->record_size) {
+        } else if (access.is_last && !passed->record_size && !passed->keeper) {
             give_up(checks, passed);
         } else {
             copies->passed.items[kept++] = *passed;

@@ -11,6 +11,8 @@ typedef struct {
     Range rest; /* of the present run; empty at the end */
 } Cursor;
 
+long element_size_of(long array) { return ((const FortranDescriptor *)array)->element_size; }
+
 static long step_along(const FortranDescriptor *array, int dimension) {
     return array->dimensions[dimension].stride * array->element_size;
 }

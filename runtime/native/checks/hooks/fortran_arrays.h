@@ -4,6 +4,7 @@
 
 typedef void Visitor(Range range, Address caller);
 
+long element_size_of(long array);
 void visit_array(Visitor *visit, long array, Address caller);
 void visit_where(Visitor *visit, long array, long mask, bool truth, Address caller);
 /* As many of the vector's elements as the mask has true ones. */

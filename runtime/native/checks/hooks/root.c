@@ -101,14 +101,16 @@ static void carry(HostAccess access, const Actor *actor, Range range) {
 
 static void make_access(Range range, HostAccess access, Address caller) {
     Checks *checks = &hook_root.checks;
-    Bits unused = access.bit_count ? ~(low_bits(access.bit_count) << access.first_bit) : 0;
+    Bits unused = access.bit_count && !access.is_kept ? ~(low_bits(access.bit_count) << access.first_bit) : 0;
     const Actor actor = {HOST_CODE, caller, .unused_bits = unused};
     if (access.copies && !access.is_argument) {
         carry(access, &actor, range);
     } else {
         if (access.loads) host_loads_to_register(checks, &actor, range, access);
-        if (access.stores) write_bytes(&actor, range);
-        if (access.stores && access.is_argument) host_receives(checks, range, access.is_last);
+        if (access.stores && access.is_argument)
+            host_receives(checks, range, access);
+        else if (access.stores)
+            write_bytes(&actor, range);
     }
     if (!--checks->shadow.copies.patience) give_up_passed(checks);
     lower_alerts(&checks->shadow.host, range.start, access.stores ? STORE_ALERTS : LOAD_ALERTS);

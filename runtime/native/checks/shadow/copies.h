@@ -41,10 +41,12 @@ typedef struct {
 } CarriedPart;
 typedef VECTOR(CarriedPart) Carried;
 
-/* Bad bytes of an argument or a result, until they are stored again. They are recognised by their values. */
+/* Bad bytes in registers, as of an argument or a result, until they are stored again. They are recognised by their
+ * values. */
 typedef struct {
     CarriedPart part;
     size_t record_size; /* 0 unless they go along with sound parts of a record */
+    int keeper;         /* nonzero for a load whose own function is to store it */
     char record[LARGEST_IN_REGISTERS];
 } Passed;
 

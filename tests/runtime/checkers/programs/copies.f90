@@ -46,6 +46,7 @@ contains
     print *, v(2,2)
     layers = spread(u, 2, 2) ! expect: uninitialized-read u u(3,3)
     print *, layers(3,2,3)
+    print *, eoshift([1., 2.], 1, u(1,1)) ! expect: uninitialized-read u u(1,1)
   end subroutine
 end module
 

@@ -57,7 +57,18 @@ static double through_references() {
     return total;
 }
 
+static double element_by_element(bool all) {
+    std::vector<double> field(20), saved(20), chosen(20);
+    double *u = field.data();
+#pragma acc parallel loop copyout(u[0:20])
+    for (int i = 1; i < 20; i++) u[i] = i;
+    for (int i = 0; i < 20; i++) saved[i] = field[i];
+    for (int i = 0; i < 20; i++) chosen[i] = all ? u[i] : 0; // expect: uninitialized-read u u[0]
+    return saved[1] + chosen[1] + chosen[0];
+}
+
 int main() {
+    element_by_element(true);
     through_references();
     double total = through_the_standard_library();
     Field field(100);

@@ -189,6 +189,11 @@ static void carried_by_some(void) {
         if (i % 4 == 0) last = i;
         a[i] = root + last; // expect: race last
     }
+#pragma acc parallel loop gang
+    for (int i = 0; i < N; i++) {
+        if (a[i] > root) root = a[i]; // expect: race root
+        a[i] = root;
+    }
 }
 
 int main(void) {
