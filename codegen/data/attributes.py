@@ -14,6 +14,7 @@ from ...model.plans.manifest import DataItem
 from ...model.reports.findings import Code, Finding
 from ..analysis.accesses import Access
 from ..analysis.locations import Location
+from .closures import captured_items
 from .facts import RegionFacts
 from .implicit import Implier
 
@@ -140,12 +141,18 @@ class Attributes:
     def _add_members(self, variable: Variable, *, only_closures: bool) -> None:
         facts = self._facts
         accesses = facts.shared_accesses.get(variable, [])
+        captured: list[DataItem] = []
         if _is_closure(variable):
+            if isinstance(variable.type, Record) and facts.site.directive.dialect is Dialect.OPENMP:
+                closure = self._implier.lookup(facts.operands[variable], facts.host(variable))
+                captured = list(captured_items(closure, variable.type, accesses))
             accesses = [Access(Location(variable, deep=True), False, in_callee=True)]
         elif only_closures:
             return
         members = self._implier.members(facts.operands[variable], facts.host(variable), variable, accesses)
-        self.items += [member for member in members if member.name not in facts.visible.own]
+        known = {each.component.offsets for each in captured if each.component}
+        others = (each for each in members if not each.component or each.component.offsets not in known)
+        self.items += [*captured, *(member for member in others if member.name not in facts.visible.own)]
 
 
 def _is_closure(variable: Variable) -> bool:

@@ -6,7 +6,7 @@ from typing import TypeGuard
 from ...model.directives.words import Construct, Word, reduction_clause
 from ...model.ir.expressions import Assign, Constant, Name, Variable
 from ...model.ir.statements import Break, Continue, Declare, Evaluate, Goto, If, Loop, Selection
-from ...model.ir.traversal import Tree, walk
+from ...model.ir.traversal import Tree, free_variables, walk
 from ...model.ir.types import Logical
 from ...model.reports.findings import Code, Finding, Related
 from ...model.reports.remedies import Advice, ChangeClause
@@ -36,6 +36,31 @@ def misfit_reductions(facts: RegionFacts) -> Iterator[Finding]:
             place = selection.place
             if isinstance(place, Name) and place.variable in facts.operands:
                 yield from _judge(facts, loop, operator, selection, place.variable)
+                if operator in ("+", "*") and (inner := _repeated_by_teams(facts, loop, place.variable)):
+                    yield _counted_many_times(selection, inner)
+
+
+def _repeated_by_teams(facts: RegionFacts, teams: Loop, variable: Variable) -> Loop | None:
+    """A parallel loop that every team runs whole, in a region that leaves their number to the compiler."""
+    is_teams = (
+        teams.index.artificial and has_clause(teams, Word.GANG) and facts.site.directive.traits.has_threads
+    )
+    if not is_teams or facts.site.directive.find(Word.NUM_GANGS) or teams.index in free_variables(teams.body):
+        return None
+    loops = (node for node in walk(teams.body) if isinstance(node, Loop) and not node.index.artificial)
+    return next((loop for loop in loops if loop.annotation and variable in free_variables(loop.body)), None)
+
+
+def _counted_many_times(selection: Selection, loop: Loop) -> Finding:
+    name = selection.reference.text
+    return Finding(
+        Code.RACE,
+        f"every team runs all of this loop, so `{name}` counts it once for each team",
+        loop.span,
+        name,
+        help="share the loop out among the teams with `distribute`",
+        related=(Related(selection.reference.span, "the teams' results are combined here"),),
+    )
 
 
 def _judge(

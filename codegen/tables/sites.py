@@ -37,6 +37,7 @@ _MODIFIERS = {
     "zero": Modifier.ZERO,
     "present": Modifier.PRESENT,
     "finalize": Modifier.FINALIZE,
+    "pointee": Modifier.POINTEE,
 }
 
 

@@ -29,7 +29,7 @@ from ..data.facts import default_map
 from .clauses import Clauses, Selected, whole, with_selections
 from .constructs import Constructs, Context
 from .copies import constructed_copy, copies_for, declared_in, with_copies
-from .indices import with_last_indices
+from .indices import with_last_indices, with_own_counters
 from .inlining import Inliner
 from .position import NUMBERS, Need, Needs, Position, query_of, threaded
 
@@ -254,7 +254,7 @@ def _is_bookkeeping(statement: object) -> bool:
 
 
 def _prepared(body: Body) -> Body:
-    return with_last_indices(_plain_atomics(body))
+    return with_last_indices(with_own_counters(_plain_atomics(body)))
 
 
 def _prepared_routine(routine: Routine) -> Routine:

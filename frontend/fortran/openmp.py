@@ -9,7 +9,7 @@ from ...model.dialects.parser import parse_directive
 from ...model.directives.parsed import Clause, DataReference, Directive, HostText
 from ...model.directives.words import Word
 from ...model.ir.types import Record
-from ...model.reports.findings import FindingError, unsupported
+from ...model.reports.findings import FindingError
 from ...model.span import NOWHERE, Language
 from ..core.mappers import Mapped, Mappers, with_implied_mapper
 from ..core.openmp import as_routine, has_list, is_only_for_host, split_declare_target
@@ -55,7 +55,7 @@ def _split(clause: Clause, word: Word, references: Iterable[DataReference]) -> I
 
 
 def with_c_pointers(directive: Directive, scope: Scope) -> Directive:
-    """In `is_device_ptr`, a `type(c_ptr)` holds the address, where any other variable lies at it."""
+    """In `is_device_ptr` and `use_device_ptr`, a `type(c_ptr)` holds the address that others lie at."""
 
     def is_c_pointer(reference: DataReference) -> bool:
         symbol = scope.find(reference.base, Symbol)
@@ -67,11 +67,10 @@ def with_c_pointers(directive: Directive, scope: Scope) -> Directive:
             list(filter(is_c_pointer, clause.references)) if clause.name.endswith("_device_ptr") else []
         )
         if pointers and clause.word is Word.USE_DEVICE:
-            help = "give the array to `use_device_addr`, and take `c_loc` of it there"
-            raise unsupported(
-                f"`use_device_ptr` of the C pointer `{pointers[0].text}`", pointers[0].span, help
-            )
-        clauses += _split(clause, Word.FIRSTPRIVATE, pointers)
+            *others, own = _split(clause, clause.word, pointers)
+            clauses += [*others, replace(own, modifiers=own.modifiers | {"pointee"})]
+        else:
+            clauses += _split(clause, Word.FIRSTPRIVATE, pointers)
     return replace(directive, clauses=tuple(clauses))
 
 

@@ -99,6 +99,7 @@ class Field:
     bit_width: int | None = None
     allocatable: bool = False
     is_restrict: bool = False
+    is_capture: bool = False  # a lambda's, of one object by reference
     is_polymorphic: bool = False  # a `class` component, which the address of its type's table follows
 
 

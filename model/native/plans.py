@@ -147,6 +147,7 @@ class Modifier(IntFlag):
     ZERO = 4
     PRESENT = 8
     FINALIZE = 16
+    POINTEE = 32  # the variable holds the address that is meant
 
 
 @frozen

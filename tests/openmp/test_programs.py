@@ -73,6 +73,7 @@ def test_faults_in_c_are_named_in_openmp(emulate):
         ("async-hazard", "first", "`depend`"),
         ("race", "chain", "one thread"),
         ("race", "every", "`distribute`"),
+        ("race", "again", "`distribute`"),
         ("race", "early", "`nowait`"),
         ("race", "factor", "`barrier`"),
         ("lost-scalar-write", "count", "`map(tofrom: count)`"),

@@ -124,7 +124,13 @@ class Types:
         else:
             name = node.name
         if node.bit_width is None:
-            return Field(name, type, node.bit_offset // 8, is_restrict=node.type.is_restrict)
+            is_capture = (
+                bool(node.parent and node.parent.is_closure)
+                and isinstance(type, Pointer)
+                and (node.type.is_reference or name == "this")
+            )
+            offset = node.bit_offset // 8
+            return Field(name, type, offset, is_restrict=node.type.is_restrict, is_capture=is_capture)
         unit, bit = divmod(node.bit_offset, 8 * size_of(type))
         return Field(name, type, unit * size_of(type), bit, node.bit_width)
 

@@ -32,9 +32,10 @@ class Alias:
     variable: HostObject
     type: TypeName
     pointer: str
+    is_value: bool  # a copy of a `type(c_ptr)`, which holds the address
 
     @staticmethod
-    def of(operands: Operands, reference: DataReference, pointer: str) -> "Alias":
+    def of(operands: Operands, reference: DataReference, pointer: str, *, is_value: bool) -> "Alias":
         variable = object_named(operands.file, operands.scope, reference)
         type = operands.type_name(variable)
         if not type:
@@ -45,7 +46,7 @@ class Alias:
         if is_polymorphic and (variable.rank or _has_bindings(operands, variable)):
             help = "select its type first, with SELECT TYPE"
             raise unsupported(f"`use_device` of the polymorphic `{reference.base}`", reference.span, help)
-        return Alias(operands, variable, type, pointer)
+        return Alias(operands, variable, type, pointer, is_value)
 
     @property
     def may_have_gaps(self) -> bool:
@@ -60,13 +61,18 @@ class Alias:
     @property
     def declaration(self) -> str:
         type = re.sub("^class", "type", self.type.text)
+        if self.is_value:
+            return f"{type} :: {self.pointer}"
         attributes = "pointer, contiguous" if self.variable.rank and not self.may_have_gaps else "pointer"
         return f"{type}, {attributes} :: {self.pointer}{deferred_shape(self.variable.rank)}"
 
     def aim_at_device(self, number: int) -> list[str]:
-        return self._aim(f"acc_emulate_device_address({number}_8)")
+        address = f"acc_emulate_device_address({number}_8)"
+        return [f"{self.pointer} = {address}"] if self.is_value else self._aim(address)
 
     def aim_at_host(self) -> list[str]:
+        if self.is_value:
+            return if_reachable(self.variable, [f"{self.pointer} = {self.variable.text}"], [])
         return self._aim(f"acc_emulate_{self.operands.twin(self.variable)}_address({self.variable.text})")
 
     def _aim(self, address: str) -> list[str]:

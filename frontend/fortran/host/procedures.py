@@ -277,9 +277,8 @@ class HostProcedure:
         aliases: dict[int, Alias] = {}
         for number, (clause, reference) in enumerate(named):
             if clause.word is Word.USE_DEVICE:
-                alias = aliases[number] = Alias.of(
-                    operands, reference, f"acc_emulate_device_{stub.number}_{number}"
-                )
+                name, is_value = f"acc_emulate_device_{stub.number}_{number}", "pointee" in clause.modifiers
+                alias = aliases[number] = Alias.of(operands, reference, name, is_value=is_value)
                 self.uses += alias.type.uses
                 self.declarations.append(alias.declaration)
         return aliases

@@ -99,6 +99,11 @@ static bool widen_for_device_values(const Items *items, RangePlanList *ranges) {
 
 static Claim *claim_item(Items *items, const ItemPlan *item, const HostData *data, HashTable *followed) {
     Device *device = items->device;
+    if (item->modifiers & MODIFIER_POINTEE) {
+        HostData pointee = *data;
+        pointee.address = read_integer(data->address, -POINTER_SIZE);
+        data = BOXED(items->claims.arena, pointee);
+    }
     Request request = {item_cause(items->unit, items->site, item), data};
     int word = item->clause;
     if (data->variable->form == FORM_ALLOCATABLE && items->site->construct != CONSTRUCT_EXIT_DATA)

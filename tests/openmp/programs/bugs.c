@@ -83,6 +83,14 @@ static void missing_distribute(void) {
     for (int i = 0; i < N; i++) every[i] += 1;
 }
 
+static void sum_without_distribute(void) {
+    int again = 0;
+#pragma omp target teams reduction(+: again)
+#pragma omp parallel for reduction(+: again)
+    for (int i = 0; i < N; i++) again += i;
+    printf("%d\n", again);
+}
+
 static void missing_barrier(void) {
     double early[N] = {0};
 #pragma omp target parallel
@@ -136,6 +144,6 @@ static void unmapped_pointer(void) {
 int main(void) {
     shared_temporary(), shared_inner_index(), missing_reduction(), unmapped_scalar(), missing_update();
     wrong_map_type(), missing_taskwait(), missing_depend(), carried();
-    missing_distribute(), missing_barrier(), master_without_barrier();
+    missing_distribute(), sum_without_distribute(), missing_barrier(), master_without_barrier();
     scalar_mapped_only_around(), missing_lastprivate(), member_not_sent(), unmapped_pointer();
 }

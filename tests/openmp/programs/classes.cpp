@@ -71,6 +71,13 @@ int main() {
         for_each(8, [=](int i) { p[i] *= 2; });
     }
     CHECK(store[7] == 16);
+    int shift = 3, tops[2] = {0, 0};
+    auto shifted = [&](int value) { return value + shift; };
+    #pragma omp target data map(p[0:8])
+    for_each(8, [&](int i) {
+        if (i >= 6) tops[i - 6] = shifted(p[i]);
+    });
+    CHECK(tops[1] == 19 && p == store.data());
     Span span{8, p};
     #pragma omp target parallel num_threads(8) map(mapper(results), tofrom: span) map(threads)
     {

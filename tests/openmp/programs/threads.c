@@ -122,6 +122,9 @@ static void sharing(void) {
         at += step;
     }
     CHECK(found == 150 && i == 201 && out[6] == 18 && at == 10 + 4 * 67);
+    #pragma omp target teams distribute parallel for lastprivate(j)
+    for (j = N - 1; j >= 0; j -= 3) out[j] = j;
+    CHECK(j == -2 && out[1] == 1);
     #pragma omp target parallel num_threads(4) firstprivate(start, step)
     {
         start[1] += omp_get_thread_num();

@@ -61,6 +61,7 @@ program tour
   type(field) :: f, g
   type(view) :: w
   type(c_ptr) :: memory
+  integer, allocatable, target :: own(:)
 
   weights = [(i, i = 1, n)]
   !$omp target enter data map(to: weights)
@@ -163,5 +164,16 @@ program tour
   !$omp end metadirective
   !$omp end target
   call check(8, total == 40)
+
+  allocate (own(n), source=1)
+  memory = c_loc(own)
+  !$omp target data map(own) use_device_ptr(memory)
+  !$omp target is_device_ptr(memory)
+  call c_f_pointer(memory, raw, [n])
+  raw = raw + 4
+  !$omp end target
+  call check(9, .not. c_associated(memory, c_loc(own)))
+  !$omp end target data
+  call check(10, all(own == 5) .and. c_associated(memory, c_loc(own)))
   print '(a)', 'done'
 end program
