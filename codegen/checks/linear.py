@@ -64,9 +64,9 @@ class Reach:
     base: Expression  # the pointer that it is reached through
     address: Linear
     limits: tuple[tuple[Linear, Expression], ...] = ()  # a distance from a lower bound, and the extent
-    spreads: tuple[
-        tuple[Expression, Expression], ...
-    ] = ()  # a stride and a count, somewhere among which it lies
+    spreads: tuple[tuple[Expression, Expression], ...] = ()  # a stride and a count, among which it lies
+    # Of its last element: each subscript, or else its least value and which of the `spreads` is its own.
+    subscripts: tuple[tuple[Linear, int | None], ...] = ()
 
 
 @frozen
@@ -197,6 +197,7 @@ class Reader:
 
         lowers = [lower for lower, _ in bounds_of(array)] or [number(0)]
         address, spreads, distances = reach.address, list(reach.spreads), []
+        subscripts: list[tuple[Linear, int | None]] = []
         for subscript, lower, stride in zip(
             element.subscripts, lowers, strides_of(element, array), strict=True
         ):
@@ -206,6 +207,7 @@ class Reader:
                 low, high = range_of(subscript, known, self)
                 ends = [self.flat(low), self.flat(high)]
                 spreads.append((settled(stride), arithmetic("max", length(low, high), 1)))
+            subscripts.append((ends[0], len(spreads) - 1 if len(ends) > 1 else None))
             distances.append([end.combine("-", self.flat(lower)) for end in ends])
             address = address.combine("+", distances[-1][0].times(settled(stride)))
         limits = (
@@ -213,7 +215,7 @@ class Reader:
             for limit in limits_of(element, array)
             for distance in distances[limit.dimension]
         )
-        return Reach(reach.base, address, (*reach.limits, *limits), tuple(spreads))
+        return Reach(reach.base, address, (*reach.limits, *limits), tuple(spreads), tuple(subscripts))
 
 
 def ahead_of_time(value: Expression) -> Expression:

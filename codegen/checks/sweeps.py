@@ -10,11 +10,12 @@ from dataclasses import dataclass, field
 from functools import cache, cached_property
 
 from ...model.directives.words import Level
-from ...model.ir.expressions import Constant, Expression, Intrinsic, Name, Variable
+from ...model.ir.expressions import Constant, Element, Expression, Intrinsic, Name, Variable
 from ...model.ir.statements import (
     Axis,
     Body,
     Declare,
+    Evaluate,
     If,
     Label,
     Loop,
@@ -24,15 +25,16 @@ from ...model.ir.statements import (
     Statement,
 )
 from ...model.ir.traversal import walk
-from ...model.ir.types import BOOL, LONG
+from ...model.ir.types import BOOL, LONG, VOID, Descriptor, is_scalar
 from ...model.native.kernel_checks import MOST_AXES, SHAPE, Traits
 from ..analysis.accesses import Accesses
 from ..analysis.invariance import Invariance
 from ..analysis.jumps import leaving_jumps
 from ..analysis.premises import may_end_by_wrapping
-from ..build import integer_value, number, temporary, test
+from ..build import convert, integer_value, number, temporary, test
 from ..scheduling.nests import trip_count
 from .definitions import Known, NotLinear
+from .limits import limits_of
 from .linear import Linear, Reach, Reader, ahead_of_time
 from .paths import Path
 from .points import check, check_statement
@@ -63,6 +65,9 @@ class Sweep:
     reach: Reach
     space: Space
     is_certain: bool
+    array: (
+        Name | None
+    )  # a Fortran array that the nest leaves as it is, if the place is a plain element of one
     is_read_back: bool = False
     verdict: Variable = field(default_factory=lambda: temporary("swept", BOOL))
 
@@ -207,7 +212,7 @@ class Sweeper:
             raise NotLinear
         is_unguarded = self._guards - space.undoes_tiling == nests[0].guards
         is_certain = is_unguarded and not reach.spreads and all(nest.runs_straight for nest in nests)
-        return Sweep(*point, reach, space, is_certain)
+        return Sweep(*point, reach, space, is_certain, _plain_array(place, space.reader))
 
     @property
     def innermost(self) -> Nest:
@@ -257,6 +262,14 @@ class Sweeper:
         return (*heading, *(Declare(name, trusted, span) for name, trusted in verdicts))
 
 
+def _plain_array(place: Expression, reader: Reader) -> Name | None:
+    match place:
+        case Element(Name(Variable(type=Descriptor(element, rank))) as array) if reader.is_invariant(array):
+            has_all_limits = len(list(limits_of(place, array))) == rank
+            return array if has_all_limits and is_scalar(element) else None
+    return None
+
+
 def _space_of(nests: list[Nest]) -> Space:
     axes = [(axis, nest) for nest in nests for axis in nest.axes]
     if len(axes) > MOST_AXES or any(
@@ -299,9 +312,13 @@ def _call(sweep: Sweep, nest: Nest) -> Statement:
         read_back=sweep.is_read_back,
         for_all_gangs=nest.for_all_gangs,
         loops=len(sweep.space.trips) + len(reach.spreads),
-        limits=len(reach.limits),
+        limits=len(reach.subscripts if sweep.array else reach.limits),
         parallel=sweep.space.parallel,
     )
+    if sweep.array:
+        words = (convert(word, LONG) for word in _array_words(sweep, sweep.array))
+        call = Intrinsic("check_view_sweep", (sweep.key, number(shape), sweep.array, *words), VOID)
+        return Evaluate(call, nest.loop.span)
     axes = (*zip(reach.address.slopes, sweep.space.trips, strict=True), *reach.spreads)
     loops, still = (word for pair in axes for word in pair), [number(0)] * len(reach.spreads)
     limits = (
@@ -312,3 +329,16 @@ def _call(sweep: Sweep, nest: Nest) -> Statement:
     return check_statement(
         nest.loop.span, "sweep", sweep.key, shape, reach.base, reach.address.corner, *loops, *limits
     )
+
+
+def _array_words(sweep: Sweep, array: Name) -> Iterator[Expression]:
+    """As `check_array_sweep` takes them."""
+    spreads = sweep.reach.spreads
+    yield number(int(isinstance(array.type, Descriptor) and array.type.contiguous))
+    yield from (*sweep.space.trips, *(count for _, count in spreads))
+    for subscript, own in sweep.reach.subscripts:
+        yield from (
+            subscript.corner,
+            *subscript.slopes,
+            *(number(int(at == own)) for at in range(len(spreads))),
+        )

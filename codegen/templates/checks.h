@@ -68,6 +68,12 @@ __attribute__((noinline, noclone)) long check_element(long key, long address, co
     return acc::check_access(key, (long)view.address, address, subscripts...);
 }
 
+// provides: check_view_sweep
+template <class View, typename... Words>
+__attribute__((always_inline)) inline void check_view_sweep(long key, long shape, const View &view, Words... words) {
+    acc::check_array_sweep(key, shape, &view, words...);
+}
+
 // provides: check_copy check_pass_on check_take_bad check_use check_compute
 ACC_FN void check_copy(long address, long size) {
     if (acc::check_clock.bad_values) acc::check_bad_copy(address, size);

@@ -58,6 +58,9 @@ __attribute__((cold)) void check_unset(long key, long declaration, ...) __asm__(
 /* After `corner` come a stride and a trip count for each loop. Then each limit is a subscript's distance from its
  * lower bound, the extent, and its change in each loop. */
 void check_sweep(long key, long shape, long base, long corner, ...) __asm__("acc_check_sweep");
+/* The same for the elements of a Fortran array, in far less code. After its descriptor come whether it is packed and
+ * the trip counts. Then each dimension has its first subscript, and that one's change in each loop. */
+void check_array_sweep(long key, long shape, const void *array, ...) __asm__("acc_check_array_sweep");
 void check_end_sweeps(void) __asm__("acc_check_end_sweeps");
 
 /* Whether every access of the launch so far has gone ahead where it was meant to. */

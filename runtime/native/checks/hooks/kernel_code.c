@@ -1,19 +1,21 @@
 /* The calls that checked kernels make. `model/native/kernel_checks.h` declares them. */
+#include <stdarg.h>
+
 #include "checks/checkers/region_faults.h"
 #include "checks/checkers/uninitialized.h"
 #include "checks/hooks/root.h"
 
 static KernelChecks *const kernel = &hook_root.kernel;
 
-static void take_subscripts(Key key, va_list words, long subscripts[MOST_SUBSCRIPTS]) {
-    for (unsigned at = 0; at < key.subscripts; at++) subscripts[at] = va_arg(words, long);
+static void take_words(va_list words, long *taken, long count) {
+    for (long at = 0; at < count; at++) taken[at] = va_arg(words, long);
 }
 
 long check_in_full(long key, long base, long address, ...) {
     long subscripts[MOST_SUBSCRIPTS];
     va_list words;
     va_start(words, address);
-    take_subscripts((Key){key}, words, subscripts);
+    take_words(words, subscripts, (Key){key}.subscripts);
     va_end(words);
     return access_in_full(kernel, (Key){key}, base, address, subscripts);
 }
@@ -40,7 +42,7 @@ void check_outside(long key, long count, ...) {
     Limit limit = {0, 0, UNKNOWN_EXTENT};
     va_list words;
     va_start(words, count);
-    take_subscripts((Key){key}, words, subscripts);
+    take_words(words, subscripts, (Key){key}.subscripts);
     for (count -= (Key){key}.subscripts; count > 0 && !is_broken(limit); count -= 3) {
         limit.subscript = va_arg(words, long);
         limit.lower = va_arg(words, long);
@@ -60,17 +62,28 @@ void check_unset(long key, long declaration, ...) {
     long subscripts[MOST_SUBSCRIPTS];
     va_list words;
     va_start(words, declaration);
-    take_subscripts((Key){key}, words, subscripts);
+    take_words(words, subscripts, (Key){key}.subscripts);
     va_end(words);
     const Actor actor = actor_at((Key){key}, subscripts);
     report_unset_private(kernel->checks, &actor, declaration);
 }
 
 void check_sweep(long key, long shape, long base, long corner, ...) {
+    long given[MOST_SWEEP_WORDS], loops = (Shape){shape}.loops;
     va_list words;
     va_start(words, corner);
-    add_sweep(&kernel->sweeps, (Key){key}, (Shape){shape}, base, corner, words);
+    take_words(words, given, 2 * loops + (Shape){shape}.limits * (2 + loops));
     va_end(words);
+    add_sweep(&kernel->sweeps, (Key){key}, (Shape){shape}, base, corner, given);
+}
+
+void check_array_sweep(long key, long shape, const void *array, ...) {
+    long given[MOST_SWEEP_WORDS], loops = (Shape){shape}.loops;
+    va_list words;
+    va_start(words, array);
+    take_words(words, given, 1 + loops + (Shape){shape}.limits * (1 + loops));
+    va_end(words);
+    add_array_sweep(&kernel->sweeps, (Key){key}, (Shape){shape}, array, given);
 }
 
 void check_end_sweeps(void) { end_sweeps(&kernel->sweeps); }

@@ -39,13 +39,13 @@ static bool arrange(Sweep *sweep) {
     return true;
 }
 
-static bool keeps_limits(const Sweep *sweep, va_list words) {
+static bool keeps_limits(const Sweep *sweep, const long *words) {
     bool keeps = true;
     for (unsigned limit = 0; limit < sweep->shape.limits; limit++) {
-        __int128 low = va_arg(words, long), high = low;
-        unsigned long extent = va_arg(words, long);
+        __int128 low = *words++, high = low;
+        unsigned long extent = *words++;
         for (unsigned at = 0; at < sweep->shape.loops; at++) {
-            __int128 reach = (__int128)va_arg(words, long) * (sweep->loops[at].count - 1);
+            __int128 reach = (__int128)*words++ * (sweep->loops[at].count - 1);
             *(reach < 0 ? &low : &high) += reach;
         }
         keeps &= low >= 0 && high < extent;
@@ -53,7 +53,7 @@ static bool keeps_limits(const Sweep *sweep, va_list words) {
     return keeps;
 }
 
-void add_sweep(Sweeps *sweeps, Key key, Shape shape, Address base, Address corner, va_list words) {
+void add_sweep(Sweeps *sweeps, Key key, Shape shape, Address base, Address corner, const long *words) {
     Origins *origins = sweeps->origins;
     warm_point(origins->points, key);
     check_windows[key.number].is_trusted = false;
@@ -64,8 +64,8 @@ void add_sweep(Sweeps *sweeps, Key key, Shape shape, Address base, Address corne
     sweep->corner = corner;
     sweep->overlaps_itself = sweep->is_independent = false;
     for (unsigned at = 0; at < shape.loops; at++) {
-        sweep->loops[at].stride = va_arg(words, long);
-        if ((sweep->loops[at].count = va_arg(words, long)) > 0) continue;
+        sweep->loops[at].stride = *words++;
+        if ((sweep->loops[at].count = *words++) > 0) continue;
         check_windows[key.number].is_trusted = true; /* for it touches nothing */
         return;
     }
@@ -78,6 +78,20 @@ void add_sweep(Sweeps *sweeps, Key key, Shape shape, Address base, Address corne
         keeps_limits(sweep, words) && origin.is_legal && (origin.block || contains(origin.unchecked, sweep->hull));
     if (origin.block) note_use(origins->points, key, origin.block);
     sweeps->nest.count++;
+}
+
+void add_array_sweep(Sweeps *sweeps, Key key, Shape shape, const FortranDescriptor *array, const long *given) {
+    long words[MOST_SWEEP_WORDS], *limit = words + 2 * shape.loops, unit = *given++ ? key.size : array->span;
+    Address corner = (Address)array->address;
+    for (unsigned at = 0; at < shape.loops; at++) words[2 * at] = 0, words[2 * at + 1] = *given++;
+    for (unsigned d = 0; d < shape.limits; d++) {
+        unsigned long stride = array->dimensions[d].stride * unit, lower = array->dimensions[d].lower;
+        long extent = array->dimensions[d].upper - lower + 1;
+        corner += (*limit++ = *given++ - lower) * stride;
+        *limit++ = extent == 1 && d == shape.limits - 1u ? -1 : extent; /* as `check_last_extent` */
+        for (unsigned at = 0; at < shape.loops; at++) words[2 * at] += (*limit++ = *given++) * stride;
+    }
+    add_sweep(sweeps, key, shape, (Address)array->address, corner, words);
 }
 
 static Step loop_of(const Sweep *sweep, unsigned at) { return at < sweep->shape.loops ? sweep->loops[at] : (Step){0}; }

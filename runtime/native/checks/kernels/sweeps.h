@@ -3,9 +3,10 @@
  * A sweep never reports. If anything is amiss it declines, and the accesses are then checked one by one.
  */
 #pragma once
-#include <stdarg.h>
-
+#include "base/gfortran.h"
 #include "checks/kernels/origins.h"
+
+enum { MOST_SWEEP_WORDS = 2 * MOST_AXES + SHAPE_LIMITS_MASK * (2 + MOST_AXES) };
 
 /* The bytes that one point touches in a nest. */
 typedef struct {
@@ -26,6 +27,7 @@ typedef struct {
     VECTOR(Sweep) nest; /* those of one nest, which are judged together */
 } Sweeps;
 
-/* As `check_sweep` and `check_end_sweeps`. */
-void add_sweep(Sweeps *sweeps, Key key, Shape shape, Address base, Address corner, va_list words);
+/* As `check_sweep`, `check_array_sweep` and `check_end_sweeps`. */
+void add_sweep(Sweeps *sweeps, Key key, Shape shape, Address base, Address corner, const long *words);
+void add_array_sweep(Sweeps *sweeps, Key key, Shape shape, const FortranDescriptor *array, const long *given);
 void end_sweeps(Sweeps *sweeps);
