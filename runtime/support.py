@@ -63,5 +63,8 @@ def link_flags(runtime: Path, modules: Path | None, checks: bool, is_program: bo
 
 
 def kernel_link_flags(runtime: Path) -> tuple[str, ...]:
-    """Kernels name the runtime as a library, which the dynamic loader then finds loaded already."""
-    return (str(runtime / RUNTIME_LIBRARY),)
+    """Kernels name the runtime as a library, which the dynamic loader then finds loaded already.
+
+    They need nothing of libstdc++, which takes the linker a third of its time to read.
+    """
+    return (str(runtime / RUNTIME_LIBRARY), "-nodefaultlibs", "-lm", "-lc", "-lgcc")

@@ -6,7 +6,17 @@ from functools import cached_property
 from typing import Any
 
 from ...model.directives.words import Level
-from ...model.ir.expressions import AddressOf, Assign, Call, Compound, Expression, Intrinsic, Name, Variable
+from ...model.ir.expressions import (
+    AddressOf,
+    Assign,
+    Binary,
+    Call,
+    Compound,
+    Expression,
+    Intrinsic,
+    Name,
+    Variable,
+)
 from ...model.ir.statements import (
     Atomic,
     Block,
@@ -28,8 +38,8 @@ from ...model.ir.statements import (
     Switch,
     While,
 )
-from ...model.ir.traversal import Tree, map_children, statements_in, walk
-from ...model.ir.types import BOOL, LONG, Descriptor, Integer, Pointer
+from ...model.ir.traversal import Tree, map_children, statements_in, transform, walk
+from ...model.ir.types import BOOL, LONG, Descriptor, Integer, Pointer, Real
 from ...model.native.kernel_checks import LoopKind, Traits
 from ...model.span import Span
 from ..analysis.accesses import direct_root
@@ -162,7 +172,7 @@ class Instrumenter:
                 return (Block(self._loop(statement), span),)
             case Atomic(_, body):
                 self._places.router.atomic_place = atomic_form(statement).target
-                plain = Block(self.body(body), span)
+                plain = Block(self.body(transform(body, _as_one_access)), span)
                 self._places.router.atomic_place = None
                 return (plain,)
             case Return(result) if result is not None:
@@ -323,6 +333,15 @@ class Instrumenter:
         members = Path(next((axis.index.name for axis in loop.axes if axis.index.artificial), ""))
         opening = check_statement(span, "open_loop", self._subject.table.add(span, members), int(kind))
         return opening, replace(loop, body=body), check_statement(span, "close_loop")
+
+
+def _as_one_access(node: Any) -> Any:
+    """`x = x + y` as `x += y`, which takes one check where the other takes two."""
+    match node:
+        case Assign(target, Binary("+" | "-" | "*" as symbol, left, right, type), "") if left == target:
+            is_alike = isinstance(type, Integer | Real) and type == target.type == right.type
+            return replace(node, value=right, operator=symbol) if is_alike else node
+    return node
 
 
 def _partials_of(loop: Loop | ParallelLoop) -> tuple[Variable, ...]:

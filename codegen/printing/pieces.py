@@ -2,7 +2,7 @@
 
 LAUNCH_MARK = "// ---- a launch"
 # In characters. The largest takes half a second to compile, and each piece costs a tenth of that besides.
-_SMALLEST, _LARGEST = 16_000, 100_000
+_SMALLEST, _LARGEST = 10_000, 100_000
 
 
 def pieces_of(source: str, is_alone: bool) -> list[str]:
@@ -13,7 +13,7 @@ def pieces_of(source: str, is_alone: bool) -> list[str]:
     head, *launches = source.split(f"\n{LAUNCH_MARK}\n")
     size = max(_LARGEST, 2 * len(head))
     if is_alone:
-        size = min(size, max(_SMALLEST, len(head), len(source) // 5))
+        size = min(size, max(_SMALLEST, len(head) // 2, (len(source) - len(head)) // 4))
     if len(source) - len(head) < 2 * size:
         return [source]
     pieces = [""]

@@ -23,6 +23,7 @@ from ..toolchain.compilers import blame_machine
 from .compiler_messages import compile_errors
 from .module_order import ModuleUse
 
+_SUMMARIES = "summaries"
 _PROBE = re.compile(rb'__has_include\s*\(\s*["<]([^">\n]+)')
 
 
@@ -57,7 +58,7 @@ def translate(source: Source, options: SourceOptions, cache: Cache, key: str) ->
     started = time.time_ns()
     with cache.scratch() as scratch:
         translation, unit = _run_front_end(source, replace(options, module_folder=scratch))
-        summaries = cache.keep("summaries", translation.summaries) if translation.summaries else None
+        summaries = cache.keep(_SUMMARIES, translation.summaries) if translation.summaries else None
         text = scratch / f"{Path(source.name).stem}{translation.host_suffix}"
         text.write_bytes(translation.host_text)
         text_folder = cache.keep("text", [text])
@@ -84,7 +85,9 @@ def _rivals(read: list[Path], searched: Iterable[Path], cache: Cache) -> list[Pa
     changing = [folder for folder in searched if cache.root not in folder.parents]
     own = (path for path in read if path.is_file() and not path.is_relative_to("/usr/include"))
     probed = {os.fsdecode(name) for path in own for name in _PROBE.findall(path.read_bytes())}
-    return [folder / name for folder in changing for name in {*probed, *(path.name for path in read)}]
+    # The summaries of the build at hand come first, so the copies that it leaves about hide nothing.
+    names = (path.name for path in read if not path.is_relative_to(cache.root / _SUMMARIES))
+    return [folder / name for name in {*probed, *names} for folder in changing]
 
 
 def _run_front_end(source: Source, options: SourceOptions) -> tuple[Translation, bytes]:

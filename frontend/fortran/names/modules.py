@@ -58,9 +58,8 @@ class ModuleLibrary:
         return scope
 
     def _summary(self, name: str) -> Summary | None:
-        compiled = next(self._search(f"{name}.mod", [self.home, *self.folders]), None)
         for path in self._search(name + SUFFIX, self.folders):
-            if not (compiled and is_stale(path, compiled)):
+            if not is_stale(path, self._compiled(name)):
                 return read_summary(path)
         if name in INTRINSIC_MODULES:
             return _summary_of(INTRINSIC_MODULES[name], name)
@@ -68,7 +67,11 @@ class ModuleLibrary:
             return Summary(
                 scan_statements(read_source(source, SourceOptions(compiler=()))).statements, Dialect()
             )
+        compiled = next(self._compiled(name), None)
         return _compiled_summary(compiled, compiled.read_bytes()) if compiled else None
+
+    def _compiled(self, name: str) -> Iterator[Path]:
+        return self._search(f"{name}.mod", [self.home, *self.folders])
 
     def _search(self, file_name: str, folders: list[Path]) -> Iterator[Path]:
         for path in filter(os.path.isfile, (folder / file_name for folder in folders)):

@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Iterator
 from dataclasses import asdict
 from functools import lru_cache
-from itertools import takewhile
+from itertools import islice, takewhile
 from pathlib import Path
 
 import msgspec
@@ -57,12 +57,13 @@ def tied_to(summary: Path, module: Path) -> bytes:
     return json.dumps(json.loads(summary.read_bytes()) | {"mod": _digest(module)}).encode()
 
 
-def is_stale(summary: Path, module: Path) -> bool:
-    """Whether the summary was made with another `.mod` than this one."""
+def is_stale(summary: Path, modules: Iterator[Path]) -> bool:
+    """Whether it was made with another `.mod` than the first of these, which is sought only if need be."""
     try:
-        return json.loads(summary.read_bytes())["mod"] not in ("", _digest(module))
+        tie = json.loads(summary.read_bytes())["mod"]
     except (ValueError, KeyError, TypeError):
         return False  # it is tied to none, or reading it will tell what is wrong
+    return bool(tie) and any(tie != _digest(module) for module in islice(modules, 1))
 
 
 def _digest(module: Path) -> str:
