@@ -35,9 +35,21 @@ def copy_read(fact: UninitializedCopyRead, program: Program) -> Finding:
     else:
         access = host_read(fact.occurrence, fact.read, program)
         subject = access.on_host(history, fact.read.address)
+    if fact.origin.is_spoiled:
+        return _spoiled(access, subject, device_access(fact.origin.access, program))
     origin = _load(fact.origin, program)
     use = Related(access.span, f"{access.actor} uses a copy of such a value, {subject}, here", is_effect=True)
     return replace(origin, related=(*origin.related, use))
+
+
+def _spoiled(access: Access, subject: Subject, call: Access) -> Finding:
+    return access.finding(
+        Code.UNINITIALIZED_READ,
+        subject,
+        f"{access.actor} reads {subject}, whose values were lost in {call.actor}",
+        f"give the call on line {call.span.line} a copy of its input, or work the input out again",
+        Related(call.span, "a complex-to-real transform overwrites its input"),
+    )
 
 
 def _load(load: UnwrittenLoad, program: Program) -> Finding:

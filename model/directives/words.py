@@ -137,6 +137,7 @@ class Word(StrEnum):
     TILE = "tile"
     BIND = "bind"
     NOHOST = "nohost"
+    SHORTLOOP = "shortloop"  # NVHPC's promise that the trips fit one gang, which changes no result
     READ = "read"
     WRITE = "write"
     UPDATE = "update"

@@ -201,6 +201,7 @@ class UnwrittenLoad:
     host_store: HostStore | None
     source: HistoryRecord | None  # a removed mapping whose unwritten bytes went to the host, and came back
     was_sent_fresh: bool  # they were copied in from host memory that nothing had written either
+    is_spoiled: bool  # the load is a library call's, and it is that call which leaves no values there
 
 
 @frozen

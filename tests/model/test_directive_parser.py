@@ -153,6 +153,7 @@ def test_stray_continuation_points_at_both_lines():
         (C, "routine", "routine seq"),
         (C, "data if(x)", "copy"),
         (FORTRAN, "end loop", "remove"),
+        (FORTRAN, "loop vector shortloop", "remove"),
     ],
 )
 def test_extension_shows_its_standard_form(language, text, standard_form):

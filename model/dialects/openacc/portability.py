@@ -45,6 +45,8 @@ def _extended_form(directive: Directive) -> Iterator[Finding]:
     def whole(message: str, help: str) -> Finding:
         return Finding(Code.NONPORTABLE, message, directive.span, help=help)
 
+    if directive.find(Word.SHORTLOOP):
+        yield whole("`shortloop` is not in the standard", "remove it: it is only a hint")
     match directive.construct:
         case Construct.LOOP if directive.is_end:
             yield whole("`end loop` is not in the standard", "remove it: the directive ends with its loop")

@@ -21,7 +21,11 @@ CLAUSES: dict[Construct, tuple[Word, ...]] = {
     Construct.PARALLEL: (*_COMPUTE, *_SIZES, *_PRIVATE),
     Construct.SERIAL: (*_COMPUTE, *_PRIVATE),
     Construct.KERNELS: (*_COMPUTE, *_SIZES),
-    Construct.LOOP: (*LEVEL_CLAUSES, *LOOP_MODES, *_words("collapse tile device_type private reduction")),
+    Construct.LOOP: (
+        *LEVEL_CLAUSES,
+        *LOOP_MODES,
+        *_words("collapse tile device_type private reduction shortloop"),
+    ),
     Construct.DATA: (*DATA_CLAUSES, *_QUEUES, *_words("device_type if default")),
     Construct.ENTER_DATA: _words("copyin create attach if async wait"),
     Construct.EXIT_DATA: _words("copyout delete detach finalize if async wait"),
@@ -63,7 +67,9 @@ DEVICE_SPECIFIC_CLAUSES = (*_QUEUES, *_SIZES, *LEVEL_CLAUSES, *LOOP_MODES, *_wor
 VARIABLE_LISTS = frozenset(
     (*DATA_CLAUSES, *_PRIVATE, *_words("detach delete device_resident link use_device host device"))
 ) | frozenset(_words("cache compare golden"))
-WITHOUT_ARGUMENTS = frozenset((*LOOP_MODES, *ATOMIC_FORMS, *_words("if_present finalize nohost all")))
+WITHOUT_ARGUMENTS = frozenset(
+    (*LOOP_MODES, *ATOMIC_FORMS, *_words("if_present finalize nohost all shortloop"))
+)
 OPTIONAL_ARGUMENTS = frozenset((*LEVEL_CLAUSES, *_QUEUES, Word.SELF))
 REPEATABLE = VARIABLE_LISTS | {Word.WAIT, Word.DEVICE_TYPE}
 

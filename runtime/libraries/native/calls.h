@@ -81,6 +81,7 @@ enum {
     POINTERS = 64, /* it is an array of pointers to such matrices */
     MAY_BE_NULL = 128,
     IN_PARTS = 256, /* its last step runs through `CallParts`, as that of every array of the call does */
+    SCRATCH = 512,  /* the real library overwrites this input */
 };
 
 typedef struct {

@@ -25,7 +25,7 @@ static Section section_of(const char *start, long size, const Step *steps, long 
 static void *use_from(Call *call, const Operand *operand, const char *start, const Step *steps, long count, Use use) {
     long size = operand->element_size;
     Step kept[MOST_STEPS], kept_of_part[MOST_STEPS], last = steps[count - 1];
-    CallMemory memory = {section_of(start, size, steps, count, kept), size};
+    CallMemory memory = {section_of(start, size, steps, count, kept), size, .is_scratch = operand->mode & SCRATCH};
     if (operand->mode & IN_PARTS && last.count > 1) {
         if (!call->parts.count) call->parts = (CallParts){last.count, scratch(call, last.count, sizeof(bool))};
         memory.parts = &call->parts;

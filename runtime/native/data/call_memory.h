@@ -16,6 +16,7 @@ typedef struct {
     CallParts *parts; /* null if any result may depend on any of it */
     Section first_part;
     long part_stride;
+    bool is_scratch; /* the call reads it, and then leaves nothing of use there */
 } CallMemory;
 
 static inline Section part_of(const CallMemory *memory, long number) {

@@ -86,3 +86,32 @@ def test_a_shared_library_carries_its_stand_ins(save, command):
     command("acc-cc", "-shared", "-fPIC", "version.c", "-o", "libversion.so", "-lcufft")
     command("acc-cc", "main.c", "./libversion.so", "-o", "main")
     assert command("./main", environment={"ACC_EMULATE_CACHE": "/nowhere"}).returncode == 7
+
+
+SPECTRUM = """
+#include <cufft.h>
+#include <stdio.h>
+int main(void) {
+    cufftDoubleComplex once[4][3] = {{{16}}}, twice[4][3] = {{{32}}};
+    double field[4][4];
+    cufftHandle plan;
+    cufftPlan2d(&plan, 4, 4, CUFFT_Z2D);
+    #pragma acc data copyin(once, twice) copyout(field)
+    #pragma acc host_data use_device(once, twice, field)
+    {
+        cufftExecZ2D(plan, *twice, *field);
+        cufftExecZ2D(plan, *twice, *field);
+        cufftExecZ2D(plan, *once, *field);
+    }
+    printf("%g %g", field[3][3], once[0][0].x);
+}
+"""
+
+
+@pytest.mark.cpu_only
+def test_a_spectrum_is_lost_in_its_transform_to_reals(emulate):
+    report = emulate(SPECTRUM)
+    (finding,) = [each for each in report.findings if each.severity != "note"]
+    assert (finding.code, finding.variable, finding.span.line) == ("uninitialized-read", "twice.x", 13)
+    assert finding.message.startswith("`cufftExecZ2D` reads")
+    assert "line 12" in finding.help and report.stdout == "16 16"

@@ -52,15 +52,24 @@ void note_unwritten_copy(Checks *checks, const Actor *actor, const Block *block,
         note_origin(checks, origin_of_load(checks, actor, block, address), receiver);
 }
 
+void note_spoiling(Checks *checks, const Actor *actor, const Block *block, Address address) {
+    const Mirror *mirror = mirror_at(block, address);
+    if (own_origin(checks, mapping_of(mirror))) return;
+    UnwrittenLoad load = describe_load(checks, actor, block, address);
+    load.is_spoiled = true;
+    note_origin(checks, lasting_copy(&UNWRITTEN_LOAD_LAYOUT, &load), mirror);
+}
+
 /* Returns whether the mapping has been given a copy of something unwritten. */
 static bool report_if_copied(Checks *checks, const Actor *actor, Mapping *mapping, Address host) {
     const UnwrittenLoad *origin = origin_of_copy(checks, mapping, host);
     if (!origin) return false;
     REPORT(checks, UNINITIALIZED_COPY_READ_FACT, actor, subject_of(mapping),
-           (UninitializedCopyRead){.origin = *origin,
-                                   .access = optional_access(checks, actor),
-                                   .read = describe_read(checks, actor, host),
-                                   .history = describe_history(checks->runtime, mapping)});
+           (UninitializedCopyRead){
+               .origin = *origin,
+               .access = is_on_host(actor) ? NULL : BOXED(&checks->runtime->records, describe_access(checks, actor)),
+               .read = describe_read(checks, actor, host),
+               .history = describe_history(checks->runtime, mapping)});
     return true;
 }
 

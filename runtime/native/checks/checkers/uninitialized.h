@@ -16,5 +16,7 @@ void note_unwritten_copy(Checks *checks, const Actor *actor, const Block *block,
 /* The same in two steps, where the load and the store are announced apart. */
 UnwrittenLoad *origin_of_load(Checks *checks, const Actor *actor, const Block *block, Address address);
 void note_origin(Checks *checks, UnwrittenLoad *origin, const Mirror *receiver);
+/* A library's call has read mapped data, and overwritten it with nothing of use. */
+void note_spoiling(Checks *checks, const Actor *actor, const Block *block, Address address);
 
 void report_unwritten_host_load(Checks *checks, const Actor *actor, const Mirror *mirror, Address host);

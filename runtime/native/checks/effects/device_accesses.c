@@ -141,6 +141,14 @@ static void mark_unwritten_parts(Checks *checks, Block *block, const CallMemory 
     }
 }
 
+/* Only in mapped data, where a later read can be told what happened. */
+static void spoil(Checks *checks, Block *block, const Section *input) {
+    const Mirror *mirror = mirror_at(block, input->start);
+    if (!mirror) return;
+    note_spoiling(checks, THE_DEVICE_WORK, block, input->start);
+    EACH_RUN (run, input) mark_bad(block, overlap((Range){run.start, input->run}, block->node.range), UNWRITTEN);
+}
+
 void library_computes(Checks *checks, Block *block, const CallMemory *memory, bool writes) {
     const Section *whole = &memory->whole;
     if (work_is_queued(&checks->queues) && is_shared(&checks->runtime->data.host, whole->start))
@@ -156,6 +164,7 @@ void library_computes(Checks *checks, Block *block, const CallMemory *memory, bo
             library_reads(checks, block, range, memory->element_size, passes_on);
     }
     if (writes && memory->parts && memory->parts->origin) mark_unwritten_parts(checks, block, memory);
+    if (memory->is_scratch) spoil(checks, block, whole);
 }
 
 void device_copies(Checks *checks, Range target, Address from) {
