@@ -136,7 +136,7 @@ void execute_plan(Call *call, Plan *plan, cufftType type, void *idata, void *oda
         return;
     Side input = side_of(call, transform, true, &idata, idata == odata);
     Side output = side_of(call, transform, false, &odata, idata == odata);
-    /* The manual says so of any rank, but many programs get away with it in one dimension. */
+    /* The manual says so of any rank. On an H200, CUDA 13's cuFFT did it only in two and three dimensions. */
     if (gives_reals(type) && idata != odata && transform->rank > 1) input.operand.mode |= SCRATCH;
     input.elements = use_elements(call, &input.operand, input.steps, MOST_RANK + 1, READS_DEVICE);
     if (plan->work_area) use_array(call, "workArea", plan->work_area, work_size(transform), 1, WRITES_DEVICE);
