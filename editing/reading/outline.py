@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from ...model.dialects.parser import parse_directive
 from ...model.directives.parsed import Directive
@@ -64,6 +64,15 @@ class SourceFile(Text):
         return node if node.parent else None
 
 
+@lru_cache(maxsize=16)
+def _parsed(text: DirectiveText, language: Language, fixed_form: bool) -> Directive | None:
+    """The edits for many findings may each read one long directive several times."""
+    try:
+        return parse_directive(text, language, fixed_form=fixed_form)[0]
+    except FindingError:
+        return None
+
+
 @dataclass(eq=False)
 class Node:
     file: SourceFile = field(repr=False)
@@ -107,10 +116,7 @@ class Node:
             return None
         origin = Span(file.name, self.line, before.end() + 1)
         text = DirectiveText(file.code[before.end() : self.head_end], ((0, origin),))
-        try:
-            return parse_directive(text, file.language, fixed_form=file.width is not None)[0]
-        except FindingError:
-            return None
+        return _parsed(text, file.language, file.width is not None)
 
     def is_a(self, *constructs: Construct) -> bool:
         return self.directive is not None and self.directive.construct in constructs

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
 from functools import cache
+from string import ascii_lowercase, ascii_uppercase
 
 from ..directives.parsed import HostText
 from ..directives.text import DirectiveText
@@ -15,11 +16,14 @@ _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _FORTRAN_STRING = r"'[^']*'|\"[^\"]*\""
 _C_STRING = r"(?<![0-9])'(?:\\.|[^'\\])*'|\"(?:\\.|[^\"\\])*\""  # after a digit, `'` separates digits
 _TEMPLATE_ARGUMENTS = r"(?<=\w)<(?:[\w\s,:*]|<[\w\s,:*]*>)*>(?=\s*(?:[({.,\[]|::|$))"
-_ATOMS = {
-    Language.FORTRAN: re.compile(rf"{_FORTRAN_STRING}|.", re.DOTALL),
-    Language.C: re.compile(rf"{_C_STRING}|.", re.DOTALL),
-    Language.CPP: re.compile(rf"{_C_STRING}|{_TEMPLATE_ARGUMENTS}|::(?!:)|.", re.DOTALL),
+_UNCUT = {
+    Language.FORTRAN: _FORTRAN_STRING,
+    Language.C: _C_STRING,
+    Language.CPP: rf"{_C_STRING}|{_TEMPLATE_ARGUMENTS}|::(?!:)",
 }
+_RUNS = {language: rf"{uncut}|\s+|[^\s'\"<:]+|." for language, uncut in _UNCUT.items()}
+_ATOMS = {language: rf"{uncut}|[][(){{}},:?]" for language, uncut in _UNCUT.items()}
+_LOWER_CASE = str.maketrans(ascii_uppercase, ascii_lowercase)
 _IDLE_BLANKS = re.compile(rf"({_C_STRING}|(?<=\w) (?=\w)|(?<=[-+&]) (?=[-+&]))| ")
 
 
@@ -34,16 +38,17 @@ class Fragment:
 
     @staticmethod
     def of(origin: DirectiveText, language: Language, fixed_form: bool) -> "Fragment":
-        kept: list[tuple[int, str]] = []
-        for atom in _ATOMS[language].finditer(origin.text):
-            text = atom[0]
+        kept: list[str] = []
+        offsets: list[int] = []
+        for run in re.finditer(_RUNS[language], origin.text):
+            text = run[0]
             if text.isspace():
-                text = "" if fixed_form else " "
-            elif language is Language.FORTRAN and len(text) == 1 and text.isascii():
-                text = text.lower()
-            kept.extend(enumerate(text, atom.start()))
-        offsets = (*(offset for offset, _ in kept), len(origin.text))
-        return Fragment("".join(character for _, character in kept), offsets, origin, language).cut(0)
+                text = "" if fixed_form else " " * len(text)
+            elif language is Language.FORTRAN and text[0] not in "'\"":
+                text = text.translate(_LOWER_CASE)
+            kept.append(text)
+            offsets += range(run.start(), run.start() + len(text))
+        return Fragment("".join(kept), (*offsets, len(origin.text)), origin, language).cut(0)
 
     def __bool__(self) -> bool:
         return bool(self.text)
@@ -123,9 +128,9 @@ class Fragment:
         return items
 
     def _outer_atoms(self) -> Iterator[re.Match[str]]:
-        """Each character or string after which no bracket is open."""
+        """Each bracket, separator or string after which no bracket is open."""
         opened: list[int] = []
-        for atom in _ATOMS[self.language].finditer(self.text):
+        for atom in re.finditer(_ATOMS[self.language], self.text):
             if atom[0] in _CLOSERS:
                 opened.append(atom.start())
             elif atom[0] in _CLOSERS.values():
