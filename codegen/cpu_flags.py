@@ -11,15 +11,12 @@ _ALWAYS = (
     # Results must not depend on whether this machine has a fused multiply-add.
     "-ffp-contract=off",
 )
-# These passes take a fifth of the time to compile checked kernels, which mostly test and call.
+# These passes take a third of the time to compile checked kernels, and gain them little.
 _COSTLY_PASSES = (
-    "schedule-insns2",
-    "thread-jumps",
-    "tree-pre",
-    "gcse",
-    "code-hoisting",
-    "tree-vrp",
-    "tree-pta",
+    *("schedule-insns2", "thread-jumps", "tree-pre", "gcse", "code-hoisting", "tree-vrp", "tree-pta"),
+    *("tree-dominator-opts", "tree-dse", "dse", "tree-sink", "tree-slsr", "tree-bit-ccp", "store-merging"),
+    *("rerun-cse-after-loop", "cse-follow-jumps", "crossjumping", "tree-tail-merge", "shrink-wrap"),
+    *("ipa-icf", "ipa-sra", "ipa-vrp", "ipa-bit-cp", "partial-inlining", "cprop-registers", "lra-remat"),
 )
 _CHECKED = (
     *("-O2", *(f"-fno-{name}" for name in _COSTLY_PASSES), "-fno-expensive-optimizations"),

@@ -17,7 +17,7 @@ from .pieces import LAUNCH_MARK
 from .prelude import TEMPLATES, blocks, prelude_for, whole_prelude
 from .printer import Quote
 
-_HUGE_SOURCE = 600_000  # characters of checked code, from which optimising in full costs more than it saves
+_HUGE_SOURCE = 450_000  # characters of checked code, from which optimising in full costs more than it saves
 
 
 @frozen
