@@ -9,7 +9,7 @@ from ...model.native.host_checks import ALL_CODE_IS_CHECKED
 from ...model.span import Language
 from ...runtime import support
 from ...runtime.building import openmp
-from ...runtime.instrumentation.rewriting import MARK
+from ...runtime.instrumentation.flags import MARK
 from ..cache import key_of
 from ..errors import BuildError
 from ..flags.parsing import Goal

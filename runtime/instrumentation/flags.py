@@ -1,5 +1,7 @@
 """How host code is compiled and linked for the checks."""
 
+MARK = "with the checks of acc-emulate"  # in each object's `.comment`
+
 # An optimiser may load a value that the source never reads. These passes are the ones that do.
 _SPECULATING = (
     *("tree-vectorize", "tree-loop-vectorize", "tree-slp-vectorize", "tree-loop-im", "tree-loop-if-convert"),

@@ -14,12 +14,11 @@ from ...model.native.host_checks import (
     STORE_ALERTS,
 )
 from .arguments import Arrival, arrivals, place_in_record
+from .flags import MARK
 from .functions import Frame, Step, functions_in
 from .instructions import CALLEE_SAVED, Flags
 from .library_calls import hooks_for
 from .values import USED, Fate, bits_used, fate_of
-
-MARK = "with the checks of acc-emulate"  # in each object's `.comment`
 
 _ALERTS = "acc_emulate_alerts(%rip)"
 _TEST_FOR_COPIES = f"movq {_ALERTS},%r11\ncmpl $0,{COPIES_UNDER_WAY}(%r11)"
