@@ -1,25 +1,33 @@
 """Loop constructs that never ask which team or thread runs them. They become gang and vector loops."""
 
-from __future__ import annotations
-
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import Any, Protocol
 
 from ...model.directives.words import Leaf, Word
-from ...model.ir.statements import Body, Declare, Loop
+from ...model.ir.statements import Annotation, Body, Declare, Loop
 from ..analysis.annotations import root_of
 from ..build import flatten
 from .clauses import Clauses
 from .copies import constructed_copy, with_copies, with_shared_indices
-from .position import Need, Position, threaded
-
-if TYPE_CHECKING:
-    from .constructs import Constructs
+from .iterations import Nest
+from .position import Need, Needs, Position, threaded
 
 _PLAIN_LEAVES = {Leaf.DISTRIBUTE, Leaf.PARALLEL, Leaf.FOR, Leaf.SIMD, Leaf.LOOP}
 
 
-def plain_loop(constructs: Constructs, clauses: Clauses, work: Body, at: Position) -> Body | None:
+class Lowering(Protocol):
+    """What lowers the code inside a loop."""
+
+    needs: Needs
+
+    def lower(self, tree: Any, at: Position) -> Any: ...
+    def body(self, body: Body, at: Position) -> Body: ...
+    def opened(self, annotation: Annotation, node: Loop) -> tuple[Clauses, Body]: ...
+    def settled(self, clauses: Clauses, work: Body) -> Clauses: ...
+    def nest(self, clauses: Clauses, work: Body) -> Nest: ...
+
+
+def plain_loop(constructs: Lowering, clauses: Clauses, work: Body, at: Position) -> Body | None:
     """None if the construct is not one of these."""
     before: Body = ()
     if clauses.leaves == (Leaf.PARALLEL,) and (joined := _with_sole_loop(constructs, clauses, work)):
@@ -45,7 +53,7 @@ def plain_loop(constructs: Constructs, clauses: Clauses, work: Body, at: Positio
     return (*before, replace(loop, annotation=clauses.for_loop(words, selected, len(nest.loops))))
 
 
-def levels_of(constructs: Constructs, clauses: Clauses, work: Body, at: Position) -> list[Word] | None:
+def levels_of(constructs: Lowering, clauses: Clauses, work: Body, at: Position) -> list[Word] | None:
     if not clauses.directive.takes_loop or not set(clauses.leaves) <= _PLAIN_LEAVES or clauses.is_in_order:
         return None
     if constructs.settled(clauses, work).of_kind(
@@ -79,9 +87,7 @@ def _levels(clauses: Clauses, needs: Need, at: Position) -> list[Word] | None:
     return [*gang, Word.VECTOR, *[Word.SHARED] * (Leaf.LOOP not in leaves)]
 
 
-def _with_sole_loop(
-    constructs: Constructs, clauses: Clauses, work: Body
-) -> tuple[Body, Clauses, Body] | None:
+def _with_sole_loop(constructs: Lowering, clauses: Clauses, work: Body) -> tuple[Body, Clauses, Body] | None:
     """Joins `parallel` to the `for` or `loop` that is all of its body, but for that loop's index."""
     *before, loop = flatten(work) or (None,)
     if not isinstance(loop, Loop) or not (annotation := threaded(loop)):

@@ -14,10 +14,10 @@ from ...model.directives.words import (
     Query,
     Word,
 )
-from ...model.ir.expressions import Assign, Call, Conditional, Constant, Intrinsic, Name
+from ...model.ir.expressions import Call, Constant, Intrinsic, Name
 from ...model.ir.operands import HostVariable
-from ...model.ir.statements import Annotation, Atomic, Body, Declare, Directed, Evaluate, If, Loop, Selection
-from ...model.ir.traversal import Tree, statements_in, transform, walk
+from ...model.ir.statements import Annotation, Body, Declare, Directed, Loop, Selection
+from ...model.ir.traversal import Tree, walk
 from ...model.ir.types import INT, Pointer, Record, is_scalar
 from ...model.ir.unit import Routine, Site
 from ...model.reports.findings import FindingError, invalid_directive, unsupported
@@ -27,6 +27,7 @@ from ..analysis.summaries import RoutineSummaries
 from ..build import convert, flatten, temporary
 from ..data.facts import default_map
 from .clauses import Clauses, Selected, whole, with_selections
+from .compare_atomics import with_plain_atomics
 from .constructs import Constructs, Context
 from .copies import constructed_copy, copies_for, declared_in, with_copies
 from .indices import with_last_indices, with_own_counters
@@ -254,25 +255,9 @@ def _is_bookkeeping(statement: object) -> bool:
 
 
 def _prepared(body: Body) -> Body:
-    return with_last_indices(with_own_counters(_plain_atomics(body)))
+    return with_last_indices(with_own_counters(with_plain_atomics(body)))
 
 
 def _prepared_routine(routine: Routine) -> Routine:
     body = _prepared(routine.body)
     return routine if body is routine.body else replace(routine, body=body)
-
-
-def _plain_atomics(body: Body) -> Body:
-    """`atomic compare` with an `if` is an update that may store the old value."""
-
-    def update(node: Any) -> Any:
-        match flatten(node.body) if isinstance(node, Atomic) else ():
-            case (If(condition, then, (), span),) if len(statements := flatten(then)) == 1:
-                match statements[0]:
-                    case Evaluate(Assign(target, value, "")):
-                        chosen = Conditional(condition, convert(value, target.type), target, target.type)
-                        return replace(node, body=(Evaluate(Assign(target, chosen), span),))
-        return node
-
-    has_atomics = any(isinstance(node, Atomic) for node in statements_in(body))
-    return transform(body, update) if has_atomics else body

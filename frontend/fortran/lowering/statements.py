@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from functools import reduce
 
-from ....model.directives.words import Construct, Dialect
+from ....model.directives.words import Construct, Dialect, Word
 from ....model.ir.expressions import Expression
 from ....model.ir.statements import Annotation, Block, Body, Declare, Evaluate, If, Reserve, Stop
 from ....model.ir.statements import Statement as IrStatement
@@ -169,6 +169,8 @@ class BodyLowerer:
             self._nest(nest, annotation)
 
     def atomic_stores(self, node: Directed) -> Body:
+        if node.directive.find(Word.COMPARE):
+            return self.collected(node.body)
         context = self.context
         stores = []
         with context.sharing_subscripts():

@@ -228,9 +228,11 @@ class _Nester:
         return self.node()
 
     def atomic_statements(self, directive: Directive) -> tuple[Node, ...]:
-        if directive.find(Word.COMPARE):
-            raise unsupported("`atomic compare` in Fortran", directive.span, "update with MIN or MAX")
         count = 2 if directive.find(Word.CAPTURE) else 1
+        if directive.find(Word.COMPARE) and len(self.pending) > count:
+            first = self.node()
+            captures_in_else = isinstance(first, Nest) and len(first.arms) > 1
+            return (first,) if count == 1 or captures_in_else else (first, self.node())
         if [statement.kind for statement in self.pending[-count:]] != [Kind.ASSIGNMENT] * count:
             wanted = "two assignments" if count == 2 else "an assignment"
             raise invalid_directive(f"{wanted} must follow this `atomic`", directive.span)

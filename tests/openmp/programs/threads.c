@@ -164,6 +164,15 @@ static void loops(void) {
         if (row < least) { least = row; }
     }
     CHECK(least == 200);
+    int owner = -1, winners = 0, told = 0;
+    #pragma omp target teams distribute parallel for map(owner) reduction(+: winners, told)
+    for (int me = 0; me < N; me++) {
+        int won, seen = me;
+        #pragma omp atomic compare capture
+        { won = owner == -1; if (won) { owner = me; } else { seen = owner; } }
+        winners += won, told += seen;
+    }
+    CHECK(winners == 1 && told == N * owner);
     #pragma omp target parallel num_threads(3) map(sum)
     #pragma omp single
     {

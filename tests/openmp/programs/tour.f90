@@ -165,6 +165,18 @@ program tour
   !$omp end target
   call check(8, total == 40)
 
+  last = 0
+  total = 0
+  !$omp target teams distribute parallel do map(last) private(j) reduction(+: total)
+  do i = 1, n
+    !$omp atomic compare capture
+    j = last
+    if (last == 0) last = i
+    !$omp end atomic
+    if (j == 0) total = total + i
+  end do
+  call check(9, last > 0 .and. total == last)
+
   allocate (own(n), source=1)
   memory = c_loc(own)
   !$omp target data map(own) use_device_ptr(memory)
@@ -172,8 +184,8 @@ program tour
   call c_f_pointer(memory, raw, [n])
   raw = raw + 4
   !$omp end target
-  call check(9, .not. c_associated(memory, c_loc(own)))
+  call check(10, .not. c_associated(memory, c_loc(own)))
   !$omp end target data
-  call check(10, all(own == 5) .and. c_associated(memory, c_loc(own)))
+  call check(11, all(own == 5) .and. c_associated(memory, c_loc(own)))
   print '(a)', 'done'
 end program
