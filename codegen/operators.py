@@ -3,13 +3,35 @@
 import math
 from collections.abc import Callable
 
-from ..model.ir.expressions import AddressOf, Binary, Constant, Element, Expression, Intrinsic, Member, Name
+from ..model.ir.expressions import (
+    AddressOf,
+    Binary,
+    Constant,
+    Dereference,
+    Element,
+    Expression,
+    Intrinsic,
+    Member,
+    Name,
+)
 from ..model.ir.folding import integer_range
 from ..model.ir.statements import Block, Body, Declare, Reduction, Reserve, Statement
-from ..model.ir.types import BOOL, Array, Complex, Integer, Logical, Real, Record, Type, size_of
+from ..model.ir.types import (
+    BOOL,
+    CHAR,
+    Array,
+    Complex,
+    Integer,
+    Logical,
+    Pointer,
+    Real,
+    Record,
+    Type,
+    size_of,
+)
 from ..model.reports.findings import invalid_directive
 from ..model.span import Span
-from .build import assign, convert, count_up, first_element, number
+from .build import arithmetic, assign, convert, count_up, first_element, number
 
 _BITWISE = ("&", "|", "^")
 _LOGICAL = ("&&", "||", "==", "!=")
@@ -78,5 +100,27 @@ def partial_at_identity(reduction: Reduction) -> tuple[Statement, Body]:
 
 def passed_on(reduction: Reduction, sink: Callable[[Expression, Expression], Body]) -> Body:
     """Gives `sink` each scalar of the target, and the partial's."""
-    target = reduction.target if reduction.count is None else AddressOf(reduction.target)
-    return for_each_scalar((target, Name(reduction.partial)), reduction.count, sink, reduction.span)
+    partial, span = Name(reduction.partial), reduction.span
+    if reduction.count is None:
+        return for_each_scalar((reduction.target, partial), None, sink, span)
+
+    def each(index: Expression) -> Body:
+        return for_each_scalar(
+            (target_element(reduction, index), Element(partial, (index,))), None, sink, span
+        )
+
+    index, loop = count_up(reduction.count, each, span)
+    return (Block((Declare(index, None, span), loop), span),)
+
+
+def target_element(reduction: Reduction, position: Expression) -> Expression:
+    """In array element order."""
+    if not (view := reduction.view):
+        return Element(AddressOf(reduction.target), (position,))
+    offset: Expression = number(0)
+    for dimension, (extent, stride) in enumerate(zip(view.extents, view.strides or (), strict=True), 1):
+        index = position if dimension == view.type.rank else arithmetic("%", position, extent)
+        offset = arithmetic("+", offset, arithmetic("*", index, stride))
+        position = arithmetic("/", position, extent)
+    address = Binary("+", convert(view.address, Pointer(CHAR)), offset, Pointer(CHAR))
+    return Dereference(convert(address, view.address.type), reduction.span, implicit=True)

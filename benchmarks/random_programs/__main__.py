@@ -68,7 +68,7 @@ def check_file(language: Language, seeds: Sequence[int], options: argparse.Names
     with TemporaryDirectory() as folder:
         job = Job(
             (name,),
-            () if options.dialect == "openacc" else _OFFLOAD,
+            _OFFLOAD if options.dialect in ("openmp", "stdpar") else (),
             profile=options.profile,
             device=options.device,
             fast=options.fast,

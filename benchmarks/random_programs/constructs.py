@@ -22,6 +22,7 @@ from .values import ARITHMETIC_TYPES, INT, Array, Axis, Storage, Value
 
 # Short and long axes, on either side of a warp and of the default vector length.
 _SHAPES = ((1, 3, 2), (7, 5, 3), (33, 9, 4), (70, 31, 2), (5, 131, 3), (3, 4, 140), (300, 6, 2), (13, 64, 5))
+_REDUCED_SHAPES = ((1,), (5,), (200,), (3, 4))
 _SIZES = {"num_gangs": (1, 2, 7, 64), "num_workers": (1, 2, 4), "vector_length": (1, 32, 64, 96, 128)}
 
 
@@ -50,13 +51,15 @@ class Constructs(Scaffold):
         work = self._compute_construct()
         for _ in range(self.random.randint(0, 2)):
             work += self._host_step() + self._compute_construct()
-        body = [line for array in arrays for line in self.fill(array)]
-        starts = {total.variable: total.combiner.start for total in self.totals}
+        reduced = [total.array for total in self.totals if total.array]
+        body = [line for array in arrays + reduced for line in self.fill(array)]
+        starts = {total.variable: total.combiner.start for total in self.totals if not total.array}
         for scalar in (*self.inputs, self.counter, *starts):
             start = starts.get(scalar) or self.constants.small(scalar.type, 0)
             body += self.dialect.statement(f"{scalar.text} = {start}")
-        body += self._with_data(arrays, work + self._wait()) + self.checksums(arrays, (self.counter, *starts))
-        return self.procedure(self._routines(), arrays + self.names.scratch_arrays, body)
+        body += self._with_data(arrays, work + self._wait())
+        body += self.checksums(arrays + reduced, (self.counter, *starts))
+        return self.procedure(self._routines(), arrays + reduced + self.names.scratch_arrays, body)
 
     def _array(self, name: str, rank: int) -> Array:
         random = self.random
@@ -99,13 +102,16 @@ class Constructs(Scaffold):
     def _updates(self, array: Array) -> tuple[str, ...]:
         return tuple(f"update {self.clause(word, [array])} {self.queue}" for word in ("self", "device"))
 
+    def _new_totals(self) -> tuple[Total, ...]:
+        types = self.random.sample(ARITHMETIC_TYPES, self.random.randint(0, 2))
+        return tuple(Total(self.names.scalar("r", t), choose_combiner(self.constants, t)) for t in types)
+
     def _start_of(self, name: str) -> tuple[Place, list[Array]]:
         """The place just inside a new construct, and the arrays that it only reads."""
         random = self.random
         written = random.sample(self.arrays, random.randint(1, 2))
         read = [array for array in self.arrays if array not in written]
-        types = random.sample(ARITHMETIC_TYPES, random.randint(0, 2))
-        totals = tuple(Total(self.names.scalar("r", t), choose_combiner(self.constants, t)) for t in types)
+        totals = self._new_totals()
         self.totals += totals
         region = Region(name, self.names, self.axes, tuple(written), self.shared, self.vector_sum, self.style)
         see = replace(self.constants.seeing(*self.inputs), arrays=tuple(read), functions=(self.function,))
@@ -138,3 +144,23 @@ class Constructs(Scaffold):
             return [self.clause("copyin", read), self.clause("copy", [*written, self.histogram]), counter]
         present = self.clause("present", [*self.arrays, self.histogram])
         return [self.random.choice((present, "default(present)", "")), counter]
+
+
+class ArrayReductions(Constructs):
+    """Each construct also reduces into an array, at subscripts that the data decides."""
+
+    def _new_totals(self) -> tuple[Total, ...]:
+        random = self.random
+        axes = tuple(
+            Axis(size, str(size), random.choice((1, 0, -2))) for size in random.choice(_REDUCED_SHAPES)
+        )
+        storage = random.choice((Storage.FIXED, Storage.AUTOMATIC, Storage.HEAP))
+        array = Array(
+            f"sums{len(self.totals)}", random.choice(ARITHMETIC_TYPES), axes, tuple(range(len(axes))), storage
+        )
+        combiner = choose_combiner(self.constants, array.type, atomic=True)  # which any first value suits
+        return (*super()._new_totals(), Total(Value(self.dialect.whole(array), array.type), combiner, array))
+
+    def _data_clauses(self, read: list[Array], written: list[Array]) -> list[str]:
+        """Only a reduction on the construct itself would be exempt from the default."""
+        return [each for each in super()._data_clauses(read, written) if each != "default(present)"]

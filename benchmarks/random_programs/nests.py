@@ -37,10 +37,18 @@ class Total:
 
     variable: Value
     combiner: Combiner
+    array: Array | None = None  # if it is one, of which each iteration updates some element
 
     @property
     def clause(self) -> str:
         return f"reduction({self.combiner.operator}:{self.variable.text})"
+
+    def target(self, see: Expressions) -> Value:
+        if not self.array:
+            return self.variable
+        return Value(
+            see.dialect.element(self.array, list(map(see.anywhere, self.array.axes))), self.array.type
+        )
 
 
 @dataclass(frozen=True, slots=True)
@@ -210,7 +218,7 @@ def block(place: Place) -> Lines:
     for element in place.own_elements:
         lines += place.assign(element)
     for total in place.totals:
-        lines += place.combine(total.variable, total.combiner)
+        lines += place.combine(total.target(place.see), total.combiner)
     return lines
 
 

@@ -8,7 +8,7 @@ from acc_emulate.model.span import Language
 
 from .c_dialect import C
 from .c_hazards import CHazards, CppHazards
-from .constructs import Constructs
+from .constructs import ArrayReductions, Constructs
 from .cpp_dialect import Cpp
 from .dialect import Dialect
 from .fortran_dialect import Fortran
@@ -18,7 +18,7 @@ from .scaffold import Program
 from .shapes import Shapes
 
 DIALECTS: dict[Language, Dialect] = {Language.C: C(), Language.CPP: Cpp(), Language.FORTRAN: Fortran()}
-MODELS = {"openacc": None, "openmp": OpenMP, "stdpar": Concurrent}
+MODELS = {"openacc": None, "array-reductions": ArrayReductions, "openmp": OpenMP, "stdpar": Concurrent}
 _HAZARDS = {Language.C: CHazards, Language.CPP: CppHazards, Language.FORTRAN: FortranHazards}
 
 

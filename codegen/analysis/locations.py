@@ -40,6 +40,9 @@ class Location:
     def shifted(self, subscripts: tuple[Expression, ...]) -> Location:
         """Subscripts the pointer or descriptor that leads here."""
         last = self.steps[-1] if self.steps else None
+        if last and self._is_in_first_element and any(integer_value(each) != 0 for each in subscripts):
+            # C programs step from `&m[0][0]` or `&points[0].x` through the whole array.
+            return Location(self.root, (*self.steps[:-2], Index(None), last), self.deep).shifted(subscripts)
         if not isinstance(last, Index) or last.subscripts is None:
             return self
         if not last.subscripts:
@@ -50,6 +53,11 @@ class Location:
         else:
             moved = None
         return Location(self.root, (*self.steps[:-1], Index(moved, last.indirect)), self.deep)
+
+    @property
+    def _is_in_first_element(self) -> bool:
+        outer = self.steps[-2] if len(self.steps) > 1 and self.is_direct else None
+        return isinstance(outer, Index) and [*map(integer_value, outer.subscripts or ())] == [0]
 
     def without_subscripts(self) -> Location:
         steps = (Index(None, step.indirect) if isinstance(step, Index) else step for step in self.steps)

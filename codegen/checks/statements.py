@@ -45,8 +45,9 @@ from ...model.span import Span
 from ..analysis.accesses import direct_root
 from ..analysis.atomic_forms import atomic_form
 from ..analysis.jumps import leaving_jumps
-from ..build import all_of, arithmetic, assign, number, temporary, test
+from ..build import all_of, arithmetic, assign, count_up, number, temporary, test
 from ..kernel import HAND_OVER
+from ..operators import target_element
 from .callees import is_shown_call
 from .definitions import Definition, Known, NotLinear, after_branches
 from .limits import bytes_in
@@ -75,6 +76,16 @@ class Instrumenter:
         if direct_root(reduction.target) is not None:
             return ()
         self._places.span = reduction.span
+        if reduction.view and reduction.count:
+            span, size = reduction.span, bytes_in(reduction.target.type)
+
+            def touch(index: Expression) -> Body:
+                return (
+                    Evaluate(self._places.touch_bytes(target_element(reduction, index), size, span), span),
+                )
+
+            index, loop = count_up(reduction.count, touch, span)
+            return (Block((Declare(index, None, span), loop), span),)
         size = arithmetic("*", reduction.count or 1, bytes_in(reduction.target.type))
         update = self._places.touch_bytes(reduction.target, size, reduction.span)
         return (Evaluate(update, reduction.span),)

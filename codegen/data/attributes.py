@@ -100,7 +100,10 @@ class Attributes:
         implier = (
             replace(self._implier, infers_bounds=True) if members or host.name == "this" else self._implier
         )
-        item = implier.item(operand, host, variable.type, facts.shared_accesses.get(variable, []))
+        is_reduced = any(each.place == Name(variable) for _, each in facts.own_reductions)
+        if is_reduced:  # the clause implies `copy` of what it names, under any profile or default
+            implier = replace(implier, infers=True, infers_bounds=True)
+        item = implier.item(operand, host, variable.type, facts.mapped_accesses(variable))
         if facts.site.directive.traits.keeps_members_together and self._uses_only(variable, members):
             return replace(item, clause=Word.NO_CREATE, exact=False)  # their clauses say all that moves
         if host.name != "this" and item.clause is Word.COPY and any(map(self._lies_within, members)):
@@ -111,6 +114,8 @@ class Attributes:
             needs_range = facts.visible.conditional or host.name in facts.visible.in_pieces
             return replace(item, ranges=item.ranges if needs_range else (), exact=False)
         if item.clause is Word.NO_CREATE or facts.is_plain_scalar(variable) or _is_closure(variable):
+            return item
+        if is_reduced:
             return item
         if facts.visible.default == "present":
             return replace(item, clause=Word.PRESENT)
@@ -140,7 +145,7 @@ class Attributes:
 
     def _add_members(self, variable: Variable, *, only_closures: bool) -> None:
         facts = self._facts
-        accesses = facts.shared_accesses.get(variable, [])
+        accesses = facts.mapped_accesses(variable)
         captured: list[DataItem] = []
         if _is_closure(variable):
             if isinstance(variable.type, Record) and facts.site.directive.dialect is Dialect.OPENMP:

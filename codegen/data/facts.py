@@ -225,6 +225,20 @@ class RegionFacts:
                     found.setdefault(access.location.root, []).append(access)
         return found
 
+    def mapped_accesses(self, variable: Variable) -> list[Access]:
+        """Those that decide what is moved. Under a reduction, its section does, whatever the subscripts."""
+
+        def is_reduced(access: Access) -> bool:
+            loops = (part for part in access.context if isinstance(part, Loop))
+            around = (*self.own_reductions, *(each for loop in loops for each in reductions_of(loop)))
+            return any(
+                each.ranges and section_of(each) and self._takes_in(each, access.location)
+                for _, each in around
+            )
+
+        uses = self.shared_accesses.get(variable, [])  # those that stand for a section have no line
+        return [use for use in uses if not (use.span.line and is_reduced(use))]
+
     def _takes_in(self, selection: Selection, location: Location) -> bool:
         return any(takes_in(place, selection, location) for place in self.accesses.locate(selection.place))
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from ...model.directives.words import Level
-from ...model.ir.expressions import AddressOf, Element, Expression, Intrinsic, Name, Variable
+from ...model.ir.expressions import Element, Expression, Intrinsic, Name, Variable
 from ...model.ir.statements import Axis, Block, Body, Declare, Evaluate, ParallelLoop, Reduction, Statement
 from ...model.ir.traversal import map_children, walk
 from ...model.ir.types import LONG, VOID, Array, Complex, Dimension, Pointer, Real, Type, is_scalar, size_of
@@ -26,7 +26,7 @@ from ..build import (
 )
 from ..data.formulas import HostFormulas
 from ..kernel import Argument, Dealing, Kernel
-from ..operators import combine, for_each_scalar, identity, partial_at_identity, passed_on
+from ..operators import combine, for_each_scalar, identity, partial_at_identity, passed_on, target_element
 from .team import GANGS, LANE, TEAM, WORKER, spreads_over_lanes, team_fact
 
 _FUNCTORS = {
@@ -71,9 +71,9 @@ class ReductionLowering:
                 return (assign(slot, total, reduction.span),)
 
             if reduction.partial in in_lanes:
-                body = self._around(replace(reduction, target=own), body, store, None)
+                body = self._around(replace(reduction, target=own, view=None), body, store, None)
             else:
-                body = _with_one_partial(replace(reduction, target=own), body, store)
+                body = _with_one_partial(replace(reduction, target=own, view=None), body, store)
             finishing.append(_finish(reduction, Name(buffer)))
         kernel = replace(kernel, arguments=tuple(arguments), body=(*definitions, *body), reductions=())
         if not finishing:
@@ -219,7 +219,7 @@ def _finish(reduction: Reduction, buffer: Expression) -> Statement:
 
     def add_gang(gang: Expression) -> Body:
         part = Element(offset(buffer, arithmetic("*", gang, count)), (Name(index),))
-        return for_each_scalar((Element(AddressOf(target), (Name(index),)), part), None, add, span)
+        return for_each_scalar((target_element(reduction, Name(index)), part), None, add, span)
 
     gang, loop = count_up(Name(GANGS), add_gang, span)
     return over(count, (Declare(gang, None, span), loop))

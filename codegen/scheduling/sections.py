@@ -1,7 +1,16 @@
 """Private copies of what a `private`, `firstprivate` or `reduction` clause selects."""
 
 from ...model.frozen import frozen
-from ...model.ir.expressions import Dereference, Describe, Element, Expression, Inquiry, Name, Variable
+from ...model.ir.expressions import (
+    AddressOf,
+    Dereference,
+    Describe,
+    Element,
+    Expression,
+    Inquiry,
+    Name,
+    Variable,
+)
 from ...model.ir.statements import Body, Declare, Reduction, Reserve, Selection
 from ...model.ir.traversal import T
 from ...model.ir.types import Array, Descriptor, Pointer, Type, VariableArray, innermost
@@ -59,6 +68,17 @@ class Section:
     @property
     def start(self) -> Expression:
         return offset(convert(first_element(self.array), Pointer(self.element)), self.skipped)
+
+    def strided_view(self) -> Describe | None:
+        """None if the array is known to be contiguous."""
+        array, type = self.array, self.array.type
+        if not isinstance(type, Descriptor) or type.contiguous:
+            return None
+        inner = range(type.rank - 1)
+        first = Element(array, (*(Inquiry(array, "lower", d) for d in inner), self.first), self.span)
+        extents = (*(Inquiry(array, "extent", d) for d in inner), length(self.first, self.last))
+        strides = tuple(Inquiry(array, "stride", d) for d in range(type.rank))
+        return Describe(AddressOf(first), (number(0),) * type.rank, extents, strides, type)
 
     def stored_at(self, storage: Expression) -> Copy:
         """Makes the array's own subscripts reach `storage`."""
@@ -150,7 +170,9 @@ def partial_copy(operator: str, selection: Selection) -> tuple[Reduction, Copy]:
         return Reduction(operator, partial, place, span), Copy(place, Name(partial))
     partial = Variable(section.name, Pointer(section.element), span)
     target = Dereference(section.start, span, implicit=True)
-    return Reduction(operator, partial, target, span, section.count), section.stored_at(Name(partial))
+    if view := section.strided_view():
+        target = Dereference(view.address, span, implicit=True)
+    return Reduction(operator, partial, target, span, section.count, view), section.stored_at(Name(partial))
 
 
 def _name_of(selection: Selection) -> str:

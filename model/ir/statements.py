@@ -9,7 +9,7 @@ from ..directives.words import Level
 from ..frozen import frozen
 from ..reports.findings import Finding
 from ..span import Span
-from .expressions import Expression, Variable
+from .expressions import Describe, Expression, Variable
 
 
 @frozen
@@ -113,6 +113,7 @@ class Reduction:
     target: Expression  # a place of the partial's type; with a `count`, the first element
     span: Span
     count: Expression | None = None
+    view: Describe | None = None  # of the target's elements, counted from 0, if they may have gaps
 
 
 @frozen

@@ -45,6 +45,14 @@ module acc_emulate_stubs
       integer(8), value :: rank, element_size
     end subroutine
 
+    ! An array that gfortran would pack, by the addresses of its first element and of the next along each dimension.
+    pure subroutine acc_emulate_push_in_place(rank, element_size, extents, addresses)
+      import :: acc_emulate_c_ptr
+      integer(8), value :: rank, element_size
+      integer(8), intent(in) :: extents(*)
+      type(acc_emulate_c_ptr), intent(in) :: addresses(*)
+    end subroutine
+
     ! The next variable pushed is a component, whose pointer or descriptor lies at this offset in its parent.
     pure subroutine acc_emulate_hold_in_variable(parent, offset)
       type(*), dimension(..), intent(in), target :: parent

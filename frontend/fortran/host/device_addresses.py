@@ -23,7 +23,7 @@ from .operands import (
 )
 
 _UNBOUNDED = "2147483647_8"
-_ABOUT_THE_VARIABLE = re.compile(r"(?<![a-z0-9])(?:allocated|present|hold|hold_view)\($")
+_ABOUT_THE_VARIABLE = re.compile(r"(?<![a-z0-9])(?:allocated|present|hold)\($")
 
 
 @frozen

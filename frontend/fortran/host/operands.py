@@ -9,10 +9,12 @@ from ....model.ir.types import VOID, Character, Complex, Integer, Logical, Real,
 from ....model.reports.findings import FindingError
 from ..lowering.context import FileState
 from ..lowering.data_types import constant_dimensions, form_of, kind_of, lineage
+from ..lowering.designators import designate
 from ..lowering.routines import link_name_of
-from ..lowering.values import ANY_LENGTH, LETTER
+from ..lowering.values import ANY_LENGTH, LETTER, ArrayValue
 from ..names.linkage import is_declared, is_static
 from ..names.scopes import DerivedType, Scope, Symbol
+from ..reading.syntax import Reference
 from .objects import HostObject
 
 _KEYWORDS = {Integer: "integer", Real: "real", Complex: "complex", Logical: "logical"}
@@ -71,8 +73,11 @@ class Operands:
             return [selection, f"call acc_emulate_push_{self.twin(found.parent)}({found.parent.text})"]
         nothing = [f"call acc_emulate_push_nothing({found.rank or int(found.as_letters)}_8, {size}_8)"]
         lines = self._push_existing(found)
+        if self._may_be_packed(found):
+            empty = lines if found.has("pointer") or found.has("allocatable") else nothing
+            lines = guarded(f"acc_emulate_size({found.text}) > 0", self._push_in_place(found, size), empty)
         if allocation := allocation_test(found):
-            holding = self._hold(found) if with_holder or self._may_be_packed(found) else []
+            holding = self._hold(found) if with_holder else []
             lines = [*holding, *guarded(allocation, lines, nothing)]
         return if_reachable(found, lines, nothing)
 
@@ -83,6 +88,36 @@ class Operands:
             arguments.append(".true._1")
         push = f"call acc_emulate_push_{self.twin(found)}({', '.join(arguments)})"
         return ["call acc_emulate_spell_out()", push] if found.as_letters else [*_lower_bounds(found), push]
+
+    def _selects_members(self, symbol: Symbol) -> bool:
+        selector, host = symbol.selector, symbol.scope.host
+        if not isinstance(selector, Reference) or not host or not (root := host.find(selector.root, Symbol)):
+            return False
+        if (
+            len(selector.parts[-1].lists) > 1
+            or self._selects_members(root)
+            or _may_be_aimed_at_members(host, root.name)
+        ):
+            return True
+        if len(selector.parts) == 1:
+            return False
+        try:
+            return isinstance(designate(self.file.probe(host), selector.parts[:-1]).value, ArrayValue)
+        except FindingError:
+            return False
+
+    def _push_in_place(self, found: HostObject, size: int) -> list[str]:
+        dimensions = range(1, found.rank + 1)
+        lowers = [f"acc_emulate_lbound({found.text}, {each}, 8)" for each in dimensions]
+        extents = [f"acc_emulate_size({found.text}, {each}, kind=8)" for each in dimensions]
+        neighbours = (
+            [*lowers[:at], f"{lowers[at]} + 1 - acc_emulate_max(2 - {extent}, 0_8)", *lowers[at + 1 :]]
+            for at, extent in enumerate(extents)
+        )
+        address = f"acc_emulate_{self.twin(found)}_address"
+        addresses = ", ".join(f"{address}({found.text}({', '.join(each)}))" for each in (lowers, *neighbours))
+        arguments = f"{found.rank}_8, {size}_8, [{', '.join(extents)}], [{addresses}]"
+        return [*_lower_bounds(found), f"call acc_emulate_push_in_place({arguments})"]
 
     def twin(self, found: HostObject) -> str:
         """Which of two stubs takes it: `object` is for what a `type(*)` dummy would refuse."""
@@ -109,26 +144,26 @@ class Operands:
             return (
                 [] if found.offset is None else [f"call {procedure}({found.parent.text}, {found.offset}_8)"]
             )
-        if self._may_be_packed(found):
-            return self._call_with_holder("acc_emulate_hold_view", found)
         if found.has("dummy") or (found.symbol and is_declared(found.symbol, self.scope)):
-            return self._call_with_holder("acc_emulate_hold", found)
+            return self._call_with_holder(found)
         return []
 
-    def _call_with_holder(self, procedure: str, found: HostObject) -> list[str]:
+    def _call_with_holder(self, found: HostObject) -> list[str]:
         """Only a dummy of the variable's own type, rank and attribute receives the descriptor itself."""
         if not (type := self.type_name(found)):
             return []
         attribute = "pointer" if found.has("pointer") else "allocatable"
         dummy = f"{type.text}, {attribute}, intent(in) :: acc_emulate_x{deferred_shape(found.rank)}"
-        body = [f"pure subroutine {procedure}(acc_emulate_x)", *type.uses, "import", dummy]
-        return with_interface(body, f"call {procedure}({found.text})")
+        body = ["pure subroutine acc_emulate_hold(acc_emulate_x)", *type.uses, "import", dummy]
+        return with_interface(body, f"call acc_emulate_hold({found.text})")
 
     def _may_be_packed(self, found: HostObject) -> bool:
-        """After `p => cells(:)%mass`, gfortran passes a packed copy of `p` to any dummy but a pointer."""
-        if not found.rank or not found.symbol or found.symbol.is_polymorphic:
+        """After `p => cells%mass`, in ASSOCIATE too, gfortran passes a packed copy of `p`."""
+        root = found.root.symbol
+        if not found.rank or not root or not found.element or (found.symbol and found.symbol.is_polymorphic):
             return False
-        return any(found.text in scope.aimed_at_components for scope in self.scope.hosts())
+        is_pointer = found.has("pointer") or found.parent is not None
+        return self._selects_members(root) or (is_pointer and _may_be_aimed_at_members(self.scope, root.name))
 
     def type_name(self, found: HostObject) -> TypeName | None:
         element = found.element
@@ -149,6 +184,11 @@ class Operands:
         alias = f"acc_emulate_{derived.name}"[:_LONGEST_NAME]
         use = f"use {derived.scope.header.name}, only: {alias} => {derived.name}"
         return TypeName(f"{keyword}({alias})", (use,))
+
+
+def _may_be_aimed_at_members(scope: Scope, name: str) -> bool:
+    *_, outermost = scope.hosts()
+    return name in outermost.aimed_at_components
 
 
 def _lower_bounds(found: HostObject) -> list[str]:

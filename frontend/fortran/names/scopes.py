@@ -371,15 +371,22 @@ class Scope:
 
     @cached_property
     def aimed_at_components(self) -> frozenset[str]:
-        """The pointers that it may aim at a component of each element of an array."""
-        candidates = (each for each in self.statements if "=>" in each.text and "%" in each.text)
-        return frozenset(
-            plain_name(action.pointer)
-            for action in map(innermost, map(action_of, candidates))
-            if isinstance(action, PointerAssignment)
-            and isinstance(action.target, Reference)
-            and action.target.parts[1:]
-        )
+        """The variables whose pointers may be aimed, anywhere within it, at parts of an array's elements."""
+        units = [self.unit]
+        for unit in units:
+            units += unit.contained
+        statements = (each for unit in units for each in unit.statements if "=>" in each.text)
+        aims = [
+            (action.pointer.root, action.target)
+            for action in map(
+                innermost, (action_of(each) for each in statements if each.kind not in SPECIFICATIONS)
+            )
+            if isinstance(action, PointerAssignment) and isinstance(action.target, Reference)
+        ]
+        found = {name for name, target in aims if target.parts[1:] or target.parts[0].lists[1:]}
+        while more := {name for name, target in aims if target.root in found} - found:
+            found |= more
+        return frozenset(found)
 
     @cached_property
     def statement_functions(self) -> dict[str, StatementFunction]:

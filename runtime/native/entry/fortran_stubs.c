@@ -16,7 +16,6 @@ typedef struct {
 /* What earlier calls have said about the next variable to be pushed. */
 typedef struct {
     const void *holder;
-    const FortranDescriptor *view; /* to be believed instead of the argument, which may be a packed copy */
     long component_offset, component_size;
     bool spelt_out;
     int lower_count;
@@ -68,10 +67,9 @@ EXPORT void acc_emulate_push_variable_(const FortranDescriptor *variable, const 
         push(words, sizeof words / sizeof *words);
         return;
     }
-    const FortranDescriptor *array = next.view ? next.view : variable;
     /* gfortran gives a string's span wrongly at times, and strings are never strided by less than their length. */
-    long span = array->type == FORTRAN_CHARACTER && !next.view ? array->element_size : array->span;
-    push_array(array, variable->element_size, span ? span : array->element_size, assumed_size);
+    long span = variable->type == FORTRAN_CHARACTER ? variable->element_size : variable->span;
+    push_array(variable, variable->element_size, span ? span : variable->element_size, assumed_size);
 }
 
 EXPORT void acc_emulate_push_object_(const Polymorphic *variable, const bool *assumed_size) {
@@ -93,10 +91,18 @@ EXPORT void acc_emulate_push_nothing_(long rank, long element_size) {
     push_array(&nothing, element_size, element_size, false);
 }
 
-/* Host code declares these two itself, with a pointer or allocatable dummy of the variable's own type. */
-EXPORT void acc_emulate_hold_(const void *holder) { next.holder = holder; }
+EXPORT void acc_emulate_push_in_place_(long rank, long element_size, const long *extents, const Address *addresses) {
+    FortranDescriptor array = {.address = addresses[0], .rank = (signed char)rank};
+    for (int d = 0; d < rank; d++) {
+        array.dimensions[d].lower = 1;
+        array.dimensions[d].upper = extents[d];
+        array.dimensions[d].stride = extents[d] > 1 ? (long)(addresses[d + 1] - addresses[0]) : element_size;
+    }
+    push_array(&array, element_size, 1, false);
+}
 
-EXPORT void acc_emulate_hold_view_(const FortranDescriptor *holder) { next.holder = next.view = holder; }
+/* Host code declares this itself, with a pointer or allocatable dummy of the variable's own type. */
+EXPORT void acc_emulate_hold_(const void *holder) { next.holder = holder; }
 
 /* And this, which gives a pointer that has a variable's bounds its strides too. A pointer to a member counts them in
  * whole objects, its span, which an assumed-shape dummy ignores. So they become elements where they can. */
@@ -172,8 +178,8 @@ WITH_SECOND_UNDERSCORE(acc_emulate_push_variable);
 WITH_SECOND_UNDERSCORE(acc_emulate_push_object);
 WITH_SECOND_UNDERSCORE(acc_emulate_push_type);
 WITH_SECOND_UNDERSCORE(acc_emulate_push_nothing);
+WITH_SECOND_UNDERSCORE(acc_emulate_push_in_place);
 WITH_SECOND_UNDERSCORE(acc_emulate_hold);
-WITH_SECOND_UNDERSCORE(acc_emulate_hold_view);
 WITH_SECOND_UNDERSCORE(acc_emulate_take_strides);
 WITH_SECOND_UNDERSCORE(acc_emulate_view);
 WITH_SECOND_UNDERSCORE(acc_emulate_hold_in_variable);

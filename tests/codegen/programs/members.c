@@ -32,7 +32,20 @@ static void run(Grid *g, Grid *same, Grid *absent, int none) {
     }
 }
 
+/* A pointer to the start of the first row or record reaches the whole array. */
+static void flat_views(void) {
+    int rows[3][2] = {{0}};
+    struct { int x, y; } points[3] = {{0}};
+#pragma acc serial
+    {
+        int *cells = &rows[0][0], *coordinates = &points[0].x;
+        for (int k = 0; k < 6; k++) cells[k] = coordinates[k] = k;
+    }
+    printf("%d %d\n", rows[2][1], points[2].x);
+}
+
 int main(void) {
+    flat_views();
     for (int i = 0; i < 200; i++) first[i] = i % 7;
     Grid g = {200, 1.5, first, second};
 #pragma acc data copyin(g) copy(g.u[0:200], g.v[0:200])

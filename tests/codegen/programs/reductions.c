@@ -108,6 +108,15 @@ static void private_copies(int n, int width) {
     free(weights);
 }
 
+/* The clause alone maps the section. */
+static void unmapped_bins(const int *values, int n) {
+    int *bins = calloc(7, sizeof *bins);
+#pragma acc parallel loop reduction(+ : bins[0:7]) copyin(values[0:n]) default(present)
+    for (int i = 0; i < n; i++) bins[values[i] & 3]++;
+    printf("%d %d\n", bins[0], bins[3]);
+    free(bins);
+}
+
 int main(void) {
     int n = 3000, *v = malloc(n * sizeof *v);
     for (int i = 0; i < n; i++) v[i] = i * 37 % 101 + 1;
@@ -116,5 +125,6 @@ int main(void) {
     aggregates(v, n, 13);
     nested(v, 30, 100);
     private_copies(300, 40);
+    unmapped_bins(v, n);
     free(v);
 }

@@ -383,3 +383,33 @@ end
     report = emulate(program, ".f90")
     assert report.stdout.split() == ["456", "333", "777", "203", "309"]
     assert {finding.code for finding in report.findings} == {"nonportable"}
+
+
+def test_arrays_with_gaps_as_associate_names_and_in_reductions(words_of):
+    program = """
+type cell
+  integer :: x, v(2)
+end type
+type(cell), target :: cells(3)
+integer, pointer :: p(:), q(:)
+integer :: table(2, 3)
+cells = cell(1, 2); table = 0
+associate (x => cells%x, backwards => cells(3:1:-1)%v(2))
+  !$acc parallel loop
+  do i = 1, 3; x(i) = 3 + i; backwards(i) = i; end do
+end associate
+p => cells%v(1); q => p
+!$acc kernels
+q = 7
+!$acc end kernels
+call tally(table(2, 3:1:-1))
+print '(3(3i1, 1x), 6i1)', cells%x, cells%v(1), cells%v(2), table
+contains
+  subroutine tally(bins)
+    integer :: bins(:), k
+    !$acc parallel loop reduction(+:bins)
+    do k = 1, 7; bins(min(k, 3)) = bins(min(k, 3)) + 1; end do
+  end subroutine
+end
+"""
+    assert words_of(program) == ["456", "777", "321", "050101"]
