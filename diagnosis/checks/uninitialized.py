@@ -74,6 +74,10 @@ def _load(load: UnwrittenLoad, program: Program) -> Finding:
     source = history_of(load.source, program)
     short = history.fell_short(history.mapping.to_host(load.device_address), to_host=False)
     advice = _keeping(access, source) if source else _sending(access, history, load.host_store is not None)
+    if load.is_fresh and not (source or load.host_store or history.upload or history.skipped_upload):
+        advice = (
+            f"write all of {quoted(history.mapping.cause)} that is used first: the host has no values either"
+        )
     download = source.download if source else None if history.upload else history.download
     return access.finding(
         Code.UNINITIALIZED_READ,

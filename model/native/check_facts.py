@@ -200,7 +200,8 @@ class UnwrittenLoad:
     allocation: AllocationRecord | None  # if there is no mapping
     host_store: HostStore | None
     source: HistoryRecord | None  # a removed mapping whose unwritten bytes went to the host, and came back
-    was_sent_fresh: bool  # they were copied in from host memory that nothing had written either
+    is_fresh: bool  # nothing had written the host's memory either, when it was mapped
+    was_sent_fresh: bool  # and that was copied in
     is_spoiled: bool  # the load is a library call's, and it is that call which leaves no values there
 
 

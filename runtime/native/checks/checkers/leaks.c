@@ -15,7 +15,7 @@ static int by_number(const void *left, const void *right) {
 
 /* The mappings that one clause or call has left. */
 typedef struct {
-    const Mapping *newest;
+    const Mapping *oldest, *newest;
     long count, abandoned, unused;
     bool was_missed;
 } Pile;
@@ -24,6 +24,7 @@ typedef struct {
 static void add_to_pile(const Checks *checks, Pile *pile, const Mapping *mapping) {
     const Block *block = block_at(&checks->shadow, mapping->copy.range.start);
     if (!pile->newest) pile->newest = mapping;
+    pile->oldest = mapping;
     pile->count++;
     pile->unused += block && !block->named_in;
     if (block && block->named_in && mapping != pile->newest)
@@ -31,10 +32,12 @@ static void add_to_pile(const Checks *checks, Pile *pile, const Mapping *mapping
     pile->was_missed |= mapping->history->was_missed;
 }
 
-/* A library sets up a few tables that this run has no use for. */
-static bool piles_up(const Pile *pile) {
+/* A library sets up a few tables that this run has no use for, or none after its start. */
+static bool piles_up(const Checks *checks, const Pile *pile) {
     enum { MOST_TABLES = 16 };
-    long idle = pile->abandoned + (pile->unused > MOST_TABLES ? pile->unused : 0);
+    long first = pile->oldest->history->made_after, last = pile->newest->history->made_after;
+    bool kept_growing = 2 * (last - first) >= checks->launches - last;
+    long idle = pile->count > MOST_TABLES ? pile->abandoned + pile->unused : kept_growing ? pile->abandoned : 0;
     return idle > 1 && 2 * idle > pile->count;
 }
 
@@ -57,7 +60,7 @@ void report_leaks(Checks *checks) {
         if (count_repeat(checks, key)) continue;
         const Pile *pile = look_up_key(&piles, KEY((long)subject_of(*each)));
         LeakedMapping fact = {.history = describe_history(checks->runtime, *each),
-                              .piles_up = piles_up(pile),
+                              .piles_up = piles_up(checks, pile),
                               .was_missed = pile->was_missed};
         report_first(checks, key, &LEAKED_MAPPING_FACT, &fact, place_of(&(*each)->cause));
     }

@@ -18,6 +18,7 @@ static UnwrittenLoad describe_load(Checks *checks, const Actor *actor, const Blo
         .allocation = optional_allocation(runtime, mapping ? NULL : allocation_behind(checks, address)),
         .host_store = optional_host_store(checks, mirror),
         .source = optional_history(runtime, mapping_of(source)),
+        .is_fresh = mirror && mirror->is_fresh,
         .was_sent_fresh = mirror && mirror->was_sent_fresh,
     };
 }

@@ -57,6 +57,13 @@ static void tables_for_other_input(void) {
     for (int k = 0; k < 4; k++) {
 #pragma acc enter data copyin(tables[k][0:N])
     }
+    static int tuned[4][N];
+    for (int k = 0; k < 40; k++) {
+        int *table = tuned[k < 4 ? k : 3];
+#pragma acc enter data copyin(table[0:N]) if(k < 4)
+#pragma acc serial present(table[0:N])
+        table[0]++;
+    }
 }
 
 int main(void) { fresh_from_the_heap(), fresh_on_the_stack(), behind_pointers(), tables_for_other_input(); }
