@@ -62,6 +62,8 @@ class Placement:
 
     def place(self, body: Body) -> Body:
         places: Places = {}
+        if not self.shared and not any(map(self._needs_room, walk(body))):
+            return body
 
         def visit(node: Any) -> Any:
             if not isinstance(node, Declare) or self._stays(node.variable):
@@ -73,6 +75,9 @@ class Placement:
             return (*self._reserve(reserve), *initial)
 
         return substitute(transform(body, visit), places)
+
+    def _needs_room(self, node: object) -> bool:
+        return isinstance(node, Reserve) or (isinstance(node, Declare) and not self._stays(node.variable))
 
     def _stays(self, variable: Variable) -> bool:
         size = size_of(variable.type)

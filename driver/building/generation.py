@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
-from ...model.codec import decode, texts_in
+from ...model.codec import decode, encode, texts_in
 from ...model.directives.words import Construct
 from ...model.ir.unit import Unit
 from ...model.plans.device_program import DeviceProgram, DeviceUnit
@@ -38,7 +38,7 @@ def generate_program(
 ) -> DeviceProgram:
     """`when_generated` gets the largest units first, for as long as none has stopped the build."""
     allow_deep_recursion()
-    units: dict[bytes, Unit] = {data: _decoded(data) for data in encoded if data}
+    units: dict[bytes, Unit] = {data: _decoded_unit(data) for data in encoded if data}
     configuration = as_required(configuration, units.values())
     influences = _Influences(units)
     parts: dict[bytes, DeviceProgram] = {}
@@ -48,10 +48,12 @@ def generate_program(
         digests = [key_of_bytes(each) for each in (data, *linked)]
         context = key_of(digests, configuration, fingerprint("model", "codegen", "driver"))
         key = key_of(context, is_sound)
-        printed = None if prints else cache.recall(key_of(context, True), DeviceProgram)
-        if (part := printed or cache.recall(key, DeviceProgram)) is None:
+        printed = None if prints else cache.recall(key_of(context, True), bytes)
+        if known := printed or cache.recall(key, bytes):
+            part = _decoded_part(known)
+        else:
             part = _generate(units[data], [units[each] for each in linked], configuration, is_sound)
-            cache.remember(key, part, {}, ())
+            cache.remember(key, encode(part), {}, ())
         parts[data] = part
         is_sound = is_sound and not any(finding.stops_build for finding in part.findings)
         if is_sound:
@@ -61,8 +63,13 @@ def generate_program(
 
 
 @lru_cache(maxsize=_KEPT_UNITS)
-def _decoded(data: bytes) -> Unit:
+def _decoded_unit(data: bytes) -> Unit:
     return decode(data, Unit)
+
+
+@lru_cache(maxsize=_KEPT_UNITS)
+def _decoded_part(data: bytes) -> DeviceProgram:
+    return decode(data, DeviceProgram)
 
 
 def as_required(configuration: Configuration, units: Collection[Unit]) -> Configuration:

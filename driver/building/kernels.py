@@ -31,7 +31,20 @@ _PLANS, _LIBRARY, _OBJECT = "plans", "kernels.so", "kernels.o"
 
 
 def build_kernels(records: Sequence[ObjectMetadata], workspace: Workspace, progress: Progress) -> DeviceCode:
-    """Each unit is compiled while the next is generated."""
+    program, code = compile_kernels(records, workspace, progress)
+    packed = pack(_plans(program, code, records, workspace.configuration))
+    home = workspace.cache.folder(
+        "plans", key_of_bytes(packed), lambda folder: (folder / _PLANS).write_bytes(packed)
+    )
+    decisions = tuple(decision for unit in program.units for decision in unit.decisions)
+    directives = {unit.plan.identity: unit.plan.directives for unit in program.units}
+    return DeviceCode(home / _PLANS, program.findings, minfo_of(program), decisions, directives)
+
+
+def compile_kernels(
+    records: Sequence[ObjectMetadata], workspace: Workspace, progress: Progress
+) -> tuple[DeviceProgram, dict[int, bytes] | None]:
+    """With each unit's code, if the build can go on. One is compiled while the next is generated."""
     cache, configuration = workspace.cache, workspace.configuration
     compilers = ThreadPoolExecutor(workspace.parallelism)
     debugged = {record.name for record in records if record.is_for_debugger}
@@ -51,14 +64,9 @@ def build_kernels(records: Sequence[ObjectMetadata], workspace: Workspace, progr
         is_complete = not any(finding.stops_build for finding in program.findings)
         for _ in as_completed(steps.values() if is_complete else ()):
             advance()
-        code = {identity: step.result() for identity, step in steps.items()} if is_complete else None
+        return program, {identity: step.result() for identity, step in steps.items()} if is_complete else None
     finally:
         compilers.shutdown(cancel_futures=True)
-    packed = pack(_plans(program, code, records, configuration))
-    home = cache.folder("plans", key_of_bytes(packed), lambda folder: (folder / _PLANS).write_bytes(packed))
-    decisions = tuple(decision for unit in program.units for decision in unit.decisions)
-    directives = {unit.plan.identity: unit.plan.directives for unit in program.units}
-    return DeviceCode(home / _PLANS, program.findings, minfo_of(program), decisions, directives)
 
 
 def _plans(

@@ -90,6 +90,8 @@ class _Pipeline:
 
         A failure here is met again later, once the host compiler has had its say.
         """
+        from .kernels import compile_kernels  # which a step that only compiles does without
+
         workspace, sources = self.workspace, self.workspace.flags.sources
         if not (workspace.in_own_build or workspace.flags.links_prebuilt_code):
             compilers.submit(
@@ -101,7 +103,9 @@ class _Pipeline:
             translations = [self.translations[source].result() for source in sources]
             if not any(each.faults for each in translations):
                 records = [metadata_of(each, workspace) for each in translations]
-                build_device_code(records, workspace, lambda done, total: self._raise_host_failure())
+                # Prebuilt code may bring more units, and so make other plans.
+                step = compile_kernels if workspace.flags.links_prebuilt_code else build_device_code
+                step(records, workspace, lambda done, total: self._raise_host_failure())
 
     def _raise_host_failure(self) -> None:
         """Nobody should wait for large kernels to compile, only to hear of a typing error."""
