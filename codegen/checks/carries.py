@@ -31,22 +31,23 @@ def with_carries_watched(body: Body, carries: tuple[tuple[Span, str], ...]) -> B
         start: Any = check_statement(span, "start_carries", mask)
         if Level.GANG in inner.levels:
             start = If(test("==", Intrinsic("gang_number", (), LONG), number(0)), (start,), (), span)
-        watched = (check_statement(span, "next_carries", mask), *_watched(inner.body, bits, span))
+        watched = (check_statement(span, "next_carries", mask), *_watched(inner.body, bits, inner))
         return start, replace(inner, body=watched)
 
     return visit(body, False) if carries else body
 
 
-def _watched(node: Any, bits: dict[str, int], span: Span) -> Any:
+def _watched(node: Any, bits: dict[str, int], loop: ParallelLoop) -> Any:
+    span, kind = loop.span, sum(1 << level for level in loop.levels)
     match node:
         case Declare(variable, initial) if is_handed_on(Name(variable), initial):
             return node
         case Assign(target, value) if is_handed_on(target, value):
             return node
         case Assign(Name(variable), value) if variable.name in bits:
-            held = Declare(temporary("held", value.type), _watched(value, bits, span), span)
+            held = Declare(temporary("held", value.type), _watched(value, bits, loop), span)
             noting = check_statement(span, "set_carry", bits[variable.name])
             return Compound((held, noting), replace(node, value=Name(held.variable)))
         case Name(variable) if variable.name in bits and is_number(variable):
-            return Compound((check_statement(span, "read_carry", bits[variable.name]),), node)
-    return map_children(node, lambda child: _watched(child, bits, span))
+            return Compound((check_statement(span, "read_carry", bits[variable.name], kind),), node)
+    return map_children(node, lambda child: _watched(child, bits, loop))

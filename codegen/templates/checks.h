@@ -103,8 +103,8 @@ ACC_FN void check_next_carries(long mask) {
     acc::check_clock.just_set &= ~mask;
 }
 ACC_FN void check_set_carry(long position) { acc::check_clock.just_set |= 1UL << position; }
-ACC_FN void check_read_carry(long position) {
-    if ((acc::check_clock.carried & ~acc::check_clock.just_set) >> position & 1) acc::check_carried(position);
+ACC_FN void check_read_carry(long position, long kind) {
+    if ((acc::check_clock.carried & ~acc::check_clock.just_set) >> position & 1) acc::check_carried(position, kind);
 }
 
 // provides: check_within check_last_extent

@@ -51,7 +51,7 @@ __attribute__((cold)) void check_bad_use(long values) __asm__("acc_check_bad_use
 /* `count` words follow: the subscripts, then a subscript, a lower bound and an extent for each limit. */
 __attribute__((cold)) void check_outside(long key, long count, ...) __asm__("acc_check_outside");
 /* An iteration reads the scalar of one of the site's carries as an earlier one left it. */
-__attribute__((cold)) void check_carried(long position) __asm__("acc_check_carried");
+__attribute__((cold)) void check_carried(long position, long kind) __asm__("acc_check_carried");
 /* A small private variable is read before it is set. Subscripts follow. */
 __attribute__((cold)) void check_unset(long key, long declaration, ...) __asm__("acc_check_unset");
 

@@ -224,6 +224,7 @@ static cudaError_t fill(Text name, Address caller, Side target, int byte, Rows r
             ANNOUNCE(device->listeners, device_writing, range, 0, &call.cause, device->number, queue);
             device->backend->fill(device->backend, range.start, byte & 0xFF, range.size, queue);
         } else {
+            ANNOUNCE(&call.runtime->data.listeners, library_access, range, BUFFER_WRITTEN, false, &call.cause);
             memset((void *)range.start, byte, range.size);
         }
     }

@@ -94,6 +94,8 @@ void copy_memory(Call *call, Address to, Address from, long size, long queue) {
                                      queue, call->is_staged});
     } else {
         complete_work(current_device(runtime)->backend, queue);
+        ANNOUNCE(&runtime->data.listeners, library_access, (Range){from, size}, BUFFER_READ, false, &call->cause);
+        ANNOUNCE(&runtime->data.listeners, library_access, (Range){to, size}, BUFFER_WRITTEN, false, &call->cause);
         if (!try_copy((void *)to, (void *)from, size))
             FAIL(&runtime->data.listeners, BAD_HOST_MEMORY, call->cause, NULL, {trapped_address, 1});
     }

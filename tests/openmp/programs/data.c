@@ -128,6 +128,15 @@ static void routines(void) {
     omp_target_free(memory, 1);
 }
 
+static void copied_within_the_host(void) {
+    int zeros[N] = {0}, *copy = malloc(sizeof zeros), sum = 0, host = omp_get_initial_device();
+    omp_target_memcpy(copy, zeros, sizeof zeros, 0, 0, host, host);
+    #pragma omp target teams distribute map(to: copy[0:N]) reduction(+: sum)
+    for (int i = 0; i < N; i++) sum += copy[i] + 1;
+    CHECK(sum == N);
+    free(copy);
+}
+
 static void flexible(void) {
     struct { int n, cell[]; } *row = calloc(N + 1, sizeof(int));
     #pragma omp target map(tofrom: row->cell[0:N])
@@ -137,6 +146,6 @@ static void flexible(void) {
 }
 
 int main(void) {
-    counts(), members(), flexible(), declared(), tasks(), routines();
+    counts(), members(), flexible(), copied_within_the_host(), declared(), tasks(), routines();
     puts("done");
 }

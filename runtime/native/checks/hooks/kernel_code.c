@@ -52,9 +52,9 @@ void check_outside(long key, long count, ...) {
     access_outside(kernel, (Key){key}, subscripts, limit);
 }
 
-void check_carried(long position) {
+void check_carried(long position, long kind) {
     const KernelCall *call = &kernel->launch->call;
-    if (kernel->races.levels)
+    if (kernel->races.levels & kind)
         report_region_fault(kernel->checks, call->unit, call->site, call->site->faults.count + position);
 }
 

@@ -137,7 +137,7 @@ void code_allocates(Range range, bool is_written, Address caller) {
         UNDER_LOCK(add_fresh_block(&hook_root.checks.shadow, range));
 }
 
-void code_loads_library(void) {
+void code_may_store_unseen(void) {
     hook_root.sees_all_code = false;
     if (is_checked((Range){0})) UNDER_LOCK(forget_fresh_blocks(&hook_root.checks.shadow, (Range){0, SIZE_MAX}));
 }

@@ -26,7 +26,7 @@ void code_accesses(Address host, HostAccess access, Address caller);
 /* The host's bytes there are taken to be good, though nobody knows whether they were written. */
 void code_may_write(Range range, Address caller);
 void code_allocates(Range range, bool is_written, Address caller);
-void code_loads_library(void);
+void code_may_store_unseen(void);
 void code_frees(Range range, Address caller);
 void code_returns(Address frame, Address caller); /* `frame` is where its return address lies */
 bool meets_mark(Range range, Plane plane);

@@ -194,6 +194,12 @@ static void carried_by_some(void) {
         if (a[i] > root) root = a[i]; // expect: race root
         a[i] = root;
     }
+#pragma acc parallel vector_length(1) num_gangs(2)
+#pragma acc loop vector
+    for (int i = 0; i < N; i++) {
+        if (i % 4 == 0) sign = i;
+        if (sign < 0) a[i] = 0;
+    }
 }
 
 int main(void) {
