@@ -131,14 +131,14 @@ class _Function:
             memory, fate = step.instruction.memory, fates.get(position)
             assert memory
             channel = busy_until.index(min(busy_until))
-            if fate and fate.computes and fate.copies[0] in computed:
+            if fate and fate.computes and fate.copies and fate.copies[0] in computed:
                 channel = computed[fate.copies[0]]
             elif fate and fate.copies and busy_until[channel] >= position:
                 fate = USED
             if fate is None:
                 self._check(position, memory.operand, memory.size, stores=1, **carried.get(position, {}))
             elif fate.later:
-                self._check_kept(position, fate.later)
+                self._check_kept(position, fate)
             elif fate.callee in own_functions and own_functions[fate.callee].records:
                 fields = {"copies": 1, "is_argument": 1, **self._record_fields(position, fate)}
                 self._check(position, memory.operand, memory.size, loads=1, **fields)
@@ -165,10 +165,16 @@ class _Function:
             assert memory
             self._check_after(store, memory.operand, memory.size, computes=1, channel=channel)
 
-    def _check_kept(self, load: int, stores: Sequence[int]) -> None:
+    def _check_kept(self, load: int, fate: Fate) -> None:
         high, low = divmod(self._steps[load].line, HOST_ACCESS.largest("bit_count") + 1)
-        fields = {"is_argument": 1, "is_kept": 1, "first_bit": high, "bit_count": low}
-        for position in (load, *stores):
+        fields = {
+            "is_argument": 1,
+            "is_kept": 1,
+            "computes": fate.computes,
+            "first_bit": high,
+            "bit_count": low,
+        }
+        for position in (load, *fate.later):
             memory = self._steps[position].instruction.memory
             assert memory
             if position == load:

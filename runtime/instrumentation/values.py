@@ -5,7 +5,7 @@ stores there. A store further on may or may not be reached, and knows them by th
 """
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from .functions import Frame, Step, is_variable
@@ -34,10 +34,46 @@ USED = Fate(True)
 
 def fate_of(steps: Sequence[Step], load: int, frame: Frame, labels: Mapping[str, int]) -> Fate:
     fate, instruction = _fate_in_block(steps, load, frame, labels), steps[load].instruction
-    if not (fate.is_used and instruction.is_move and instruction.result) or _OUTPUT.search(fate.callee):
+    if not fate.is_used or _OUTPUT.search(fate.callee):
         return fate
-    later = _stores_of(steps, load + 1, frozenset([instruction.result]), frame, labels)
-    return fate if later is None else fate._replace(is_moved=True, later=later)
+    if instruction.is_move and instruction.result:
+        later = _stores_of(steps, load + 1, frozenset([instruction.result]), frame, labels)
+        if later is not None:
+            return fate._replace(is_moved=True, later=later)
+    store = _store_of_result(steps, load)
+    return fate if store is None else fate._replace(later=(store,), computes=True)
+
+
+def _store_of_result(steps: Sequence[Step], load: int) -> int | None:
+    """Real arithmetic may wait for calls on its way to an element, as for a container's `[]`."""
+    instruction = steps[load].instruction
+    if not instruction.is_move and not _REAL_ARITHMETIC.match(instruction.mnemonic):
+        return None
+    holders, has_waited = {register_of(instruction.operands[-1])[0]}, False
+    for position in range(load + 1, min(load + _FARTHEST_USE, len(steps))):
+        step = steps[position]
+        instruction, memory = step.instruction, step.instruction.memory
+        slot = memory.operand if memory else ""
+        taken = holders & (instruction.reads | {slot if memory and memory.loads else "nothing"})
+        if not holders or step.labels or (instruction.leaves_block and instruction.mnemonic != "call"):
+            return None
+        if instruction.mnemonic == "call":
+            holders, has_waited = _after_call(holders), True
+        elif not taken:
+            holders -= {instruction.result, slot}
+        elif _REAL_ARITHMETIC.match(instruction.mnemonic):
+            holders.add(register_of(instruction.operands[-1])[0])
+        elif not instruction.is_move or not taken <= {instruction.source, slot}:
+            return None
+        elif instruction.result or step.name == "%sfp":
+            holders.add(instruction.result or slot)
+        else:
+            return position if has_waited and _is_element(step) else None
+    return None
+
+
+def _after_call(holders: Iterable[str]) -> set[str]:
+    return {each for each in holders if each in CALLEE_SAVED or "(" in each}
 
 
 def _fate_in_block(steps: Sequence[Step], load: int, frame: Frame, labels: Mapping[str, int]) -> Fate:
@@ -97,7 +133,7 @@ def _stores_of(
             reals = _immediate(count) if count.is_move and count.result == "rax" else 0
             if any(f"zmm{number}" in holders for number in range(min(reals or 0, 8))):
                 return None
-            holders = frozenset(each for each in holders if each in CALLEE_SAVED or "(" in each)
+            holders = frozenset(_after_call(holders))
         elif memory and memory.loads and slot in holders:
             if not instruction.is_move:
                 return None

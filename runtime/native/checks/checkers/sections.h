@@ -1,6 +1,7 @@
-/* Finds a section of more than the host has: past an array's bounds, or out of its block on the heap.
+/* Finds a section of more than the host has: past an array's bounds, or out of its block on the heap,
+ * its static variable or its stack frame.
  *
- * A pool's parts have the bounds of the whole pool, and a pointer to the stack or to static data has none.
+ * A pool's parts have the bounds of the whole pool, and a local array behind a pointer those of its frame.
  */
 #pragma once
 #include "checks/checkers/faults.h"

@@ -1,4 +1,5 @@
-/* Finds reads of memory that nothing wrote: after `create`, `copyout` or `private`, and after a copy home.
+/* Finds reads of memory that nothing wrote: after `create`, `copyout` or `private`, after a copy home, and after
+ * a copy in of fresh memory.
  *
  * What is copied or computed from it counts only once that is used, and spare fields of a record never do. Does not
  * follow a small private variable once its address has been taken.

@@ -41,7 +41,10 @@ static void give_up_kept(Checks *checks, int keeper) {
 void host_loads_to_register(Checks *checks, const Actor *actor, Range range, HostAccess access) {
     Carried carried = {0};
     if (access.is_kept) give_up_kept(checks, keeper_of(access));
-    host_loads_word(checks, actor, range, access.record_size, access.is_argument, &carried);
+    if (access.computes)
+        host_loads_operand(checks, actor, range, &carried);
+    else
+        host_loads_word(checks, actor, range, access.record_size, access.is_argument, &carried);
     size_t offset = access.channel * RECORD_UNIT;
     size_t size = access.record_size ? access.record_size * RECORD_UNIT : range.size;
     EACH (part, carried) {
@@ -76,7 +79,9 @@ void host_receives(Checks *checks, Range variable, HostAccess access) {
     Bits taken = 0; /* two arguments may be alike */
     EACH (passed, copies->passed) {
         Bits bytes = passed->part.copy.bytes << passed->part.offset;
-        if (passed->keeper == keeper_of(access) && !(bytes & taken) && has_arrived(passed, variable)) {
+        if (passed->keeper == keeper_of(access) && access.computes) {
+            host_stores_result(checks, variable, &(Carried){&passed->part, 1});
+        } else if (passed->keeper == keeper_of(access) && !(bytes & taken) && has_arrived(passed, variable)) {
             host_stores_copy(checks, variable, &(Carried){&passed->part, 1});
             taken |= bytes;
         } else if (access.is_last && !passed->record_size && !passed->keeper) {

@@ -58,13 +58,15 @@ static double through_references() {
 }
 
 static double element_by_element(bool all) {
-    std::vector<double> field(20), saved(20), chosen(20);
+    std::vector<double> field(20), saved(20), chosen(20), scaled(20), mixed(20);
     double *u = field.data();
 #pragma acc parallel loop copyout(u[0:20])
     for (int i = 1; i < 20; i++) u[i] = i;
     for (int i = 0; i < 20; i++) saved[i] = field[i];
     for (int i = 0; i < 20; i++) chosen[i] = all ? u[i] : 0; // expect: uninitialized-read u u[0]
-    return saved[1] + chosen[1] + chosen[0];
+    for (int i = 0; i < 20; i++) scaled[i] = 2 * field[i] + saved[i];
+    for (int i = 0; i < 20; i++) mixed[i] = 3 * field[i] + scaled[1]; // expect: uninitialized-read u u[0]
+    return saved[1] + chosen[1] + chosen[0] + scaled[2] + mixed[0];
 }
 
 int main() {
