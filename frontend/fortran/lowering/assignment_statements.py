@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from .objects.resets import is_finalizable
 from ..names.scopes import Binding, DerivedType, Procedure
 from ..reading.actions import Assignment
 from .arguments import Actual
@@ -64,6 +65,16 @@ def _defined(context: Context, target: Actual, source: Actual) -> Callee | None:
 def _require_intrinsic(context: Context, target: Actual) -> None:
     if any(map(_assigns_itself, types_within(context.file, target.argument.value.type))):
         what = "assigning an object with a part that has its own defined assignment in device code"
+        raise context.unsupported(what, "assign its components one by one")
+    root, type = target.argument.root, target.argument.value.type
+    if (
+        root
+        and context.is_local(root)
+        and not root.has("result", "pointer")
+        and is_finalizable(context.file, type)
+    ):
+        # Compilers differ on whether that finalizes it, and on what they do with the right side.
+        what = "assigning a whole local that has a FINAL procedure in device code"
         raise context.unsupported(what, "assign its components one by one")
 
 

@@ -86,6 +86,8 @@ class _Holder:
 def _holder(context: Context, reference: Reference) -> _Holder:
     *parents, last = reference.parts
     found = designate(context, [*parents, replace(last, lists=())])
+    if found.symbol and found.symbol.is_procedure:
+        raise context.unsupported(f"the procedure pointer `{found.symbol.name}` in device code")
     if not isinstance(found.place, Place) or not isinstance(found.place.type, Pointer | Descriptor):
         raise context.unsupported(f"changing what `{reference.source.written}` points to in device code")
     return _Holder(found, found.place, last.lists[0] if last.lists else ())
