@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from .objects.resets import is_finalizable
 from ..names.scopes import Binding, DerivedType, Procedure
 from ..reading.actions import Assignment
 from .arguments import Actual
@@ -13,6 +12,7 @@ from .copies import first_place
 from .data_types import types_within
 from .expressions import defined_operation
 from .objects.allocation import assign_allocatable
+from .objects.resets import is_finalizable
 from .overlap import may_share_storage
 from .references import actual_of
 from .values import ArrayValue
