@@ -18,7 +18,7 @@ from ..lowering.calls import specifics_of
 from ..lowering.objects.bindings import bindings_named
 from ..names.scopes import Procedure, Scope, Symbol
 from ..reading.action_parser import action_of
-from ..reading.actions import Assignment, Condition, Guarded, Output, ProcedureCall, innermost
+from ..reading.actions import Assignment, Condition, Counting, Guarded, Output, ProcedureCall, innermost
 from ..reading.statements import NAME, Kind, Statement
 from ..reading.syntax import ImpliedDo, Reference, Syntax, Triplet, nodes_in, references_in
 from .objects import HostObject, object_designated
@@ -29,7 +29,6 @@ _CALL = re.compile(r"(?:^|(?<=\)))call")
 _CALLED = re.compile(rf"({NAME})\(")
 _MEMBER = re.compile(rf"({NAME})(?:\([^()]*:[^()]*\))?%{NAME}(?=[,)])")
 _COMPLEX_PART = re.compile(r"%(?:re|im)[,)]")
-_TESTING = re.compile(rf"elseif\(|(?:{NAME}:)?do\d*,?while\(")
 
 
 _PURE = ("size", "lbound", "ubound", "min", "max", "mod", "modulo", "abs")
@@ -47,8 +46,8 @@ def may_be_copied(scope: Scope, statement: Statement) -> bool:
     """Without parsing, since even a file with no directives is asked."""
     text = statement.text
     may_call = statement.kind is Kind.ACTION and text.startswith(("call", "if(", "print", "write("))
-    is_test = statement.kind in (Kind.ARM, Kind.DO) and _TESTING.match(text)
-    if statement.kind not in (Kind.ASSIGNMENT, Kind.IF_THEN) and not may_call and not is_test:
+    is_test = statement.kind is Kind.ARM and text.startswith("elseif(")
+    if statement.kind not in (Kind.ASSIGNMENT, Kind.IF_THEN, Kind.DO) and not may_call and not is_test:
         return False
     if (callees := scope.contiguous_callees) and not callees.isdisjoint(_CALLED.findall(_CALL.sub("", text))):
         return True
@@ -75,32 +74,55 @@ def tested_in_place(operands: Operands, statement: Statement, condition: str = T
     """Any lines that open a block and set `TEST` to the statement's condition, and its text with another."""
     match action_of(statement):
         case Guarded("if", test) | Condition(test) if test and (views := _views(operands, test)):
-            start, end = statement.written_range(test.source.start, test.source.end)
-            text, changed = statement.written.text, _with_views(statement, views)
-            opening = _opening(views, f"logical :: {TEST}")
-            own = changed[start : end + len(changed) - len(text)]
-            lines = [*opening, f"{TEST} = {own}", "else", f"{TEST} = {text[start:end]}", "end if"]
-            return lines, text[:start] + condition + text[end:]
+            lines = [*_opening(views, f"logical :: {TEST}"), *_setting(TEST, test, statement, views)]
+            return lines, _with_names(statement, [(test, condition)])
     return [], ""
+
+
+def counted_in_place(operands: Operands, head: Statement) -> tuple[list[str], str]:
+    """Any lines that open a block and work out a DO loop's bounds, and its text with those."""
+    if not isinstance(loop := action_of(head), Counting):
+        return [], ""
+    lines: list[str] = []
+    named: list[tuple[Syntax, str]] = []
+    for bound in loop.bounds:
+        if views := _views(operands, bound):
+            named.append((bound, name := f"acc_emulate_limit_{len(named)}"))
+            lines += [*_opening(views), *_setting(name, bound, head, views), "end block"]
+    index = named and operands.type_name(object_designated(operands.file, operands.scope, loop.index))
+    if not index:
+        return [], ""
+    return ["block", *(f"{index.text} :: {name}" for _, name in named), *lines], _with_names(head, named)
+
+
+def _setting(name: str, value: Syntax, statement: Statement, views: list[_View]) -> list[str]:
+    start, end = statement.written_range(value.source.start, value.source.end)
+    text, changed = statement.written.text, _with_views(statement, views)
+    own = changed[start : end + len(changed) - len(text)]
+    return [f"{name} = {own}", "else", f"{name} = {text[start:end]}", "end if"]
 
 
 def _views(operands: Operands, tree: Syntax | ProcedureCall | Assignment | Output) -> list[_View]:
     views: list[_View] = []
-    if any(isinstance(node, ImpliedDo) for node in nodes_in(tree)):
-        return views
+    indices = {node.index.root for node in nodes_in(tree) if isinstance(node, ImpliedDo)}
     for call in references_in(tree):
         with suppress(FindingError):
             for actual, found, dummy in _arguments(operands, call):
-                if view := _view(operands, actual, found, dummy, _pointer(len(views))):
+                is_fixed = indices.isdisjoint(each.root for each in references_in(actual))
+                if is_fixed and (view := _view(operands, actual, found, dummy, _pointer(len(views)))):
                     views.append(view)
     return views
 
 
 def _with_views(statement: Statement, views: list[_View]) -> str:
+    return _with_names(statement, [(view.actual, _pointer(number)) for number, view in enumerate(views)])
+
+
+def _with_names(statement: Statement, named: Sequence[tuple[Syntax, str]]) -> str:
     text = statement.written.text
-    for number, view in sorted(enumerate(views), key=lambda pair: -pair[1].actual.source.start):
-        start, end = statement.written_range(view.actual.source.start, view.actual.source.end)
-        text = text[:start] + _pointer(number) + text[end:]
+    for part, name in sorted(named, key=lambda pair: -pair[0].source.start):
+        start, end = statement.written_range(part.source.start, part.source.end)
+        text = text[:start] + name + text[end:]
     return text
 
 

@@ -30,13 +30,13 @@ from ..reading.constructs import (
 )
 from ..reading.excerpts import Excerpt
 from ..reading.parser import parse_expression
-from ..reading.statements import Kind, Statement, entry_name
+from ..reading.statements import Kind, Statement, entry_name, statement_at
 from ..reading.syntax import TypeSpec
 from .associations import scope_of_arm
 from .concurrent import rewrite_loop, rewrite_loops
 from .declares import Declares
 from .device_addresses import Alias
-from .in_place import TEST, may_be_copied, passed_in_place, tested_in_place
+from .in_place import TEST, counted_in_place, may_be_copied, passed_in_place, tested_in_place
 from .liveness import Liveness
 from .loop_bounds import HostBounds, with_host_bounds
 from .operands import Operands
@@ -290,9 +290,11 @@ class HostProcedure:
             self.scope = outer
             return
         rewrite_loop(self.sites.file, self.scope, nest, self.splicer)
+        has_block = False
         if self._may_be_copied(nest.head):
             if nest.head.kind is Kind.DO:
                 self._test_loop_in_place(nest.head)
+                has_block = self._count_in_place(nest.head)
             elif nest.end:
                 self._test_in_place(nest.head, nest.end)
         is_split = False
@@ -307,6 +309,8 @@ class HostProcedure:
                 self._nodes(arm.body)
         if nest.head.kind is Kind.DO and not nest.end:
             self._give_own_end(nest)
+        if has_block:
+            self.splicer.after[last_statement(nest)].append("end block")
 
     def _give_own_end(self, nest: Nest) -> None:
         """A DO that ends on a statement which we have added to gets a new last statement."""
@@ -314,9 +318,9 @@ class HostProcedure:
         if last.label == label and not self.splicer.after.get(last) and last not in self.splicer.unlabelled:
             return
         new = self.splicer.new_label()
-        control = Excerpt.of(nest.head).after(r"do\d*").written
-        control = "while (.true.)" if f"if (.not. {TEST}) exit" in self.splicer.after[nest.head] else control
-        self.splicer.texts[nest.head] = self._renamed(f"do {new} {control}")
+        head = statement_at(self.splicer.text_of(nest.head), nest.head.span)
+        control = Excerpt.of(head).after(r"do\d*").written
+        self.splicer.texts[nest.head] = f"do {new} {control}"
         self.splicer.after[last].append(labelled(new, "continue"))
 
     def _rename(self, statement: Statement) -> None:
@@ -360,6 +364,14 @@ class HostProcedure:
         if lines:
             self.splicer.texts[head] = text
             self.splicer.after[head][:0] = [*lines, f"if (.not. {TEST}) exit", "end block"]
+
+    def _count_in_place(self, head: Statement) -> bool:
+        before, text = counted_in_place(Operands(self.sites.file, self.scope), head)
+        if not before or self.splicer.is_under_loop_directive(head):
+            return False
+        self.splicer.before[head] += [*self.splicer.take_label(head), *before]
+        self.splicer.texts[head] = text
+        return True
 
     def _test_arm_in_place(self, head: Statement, end: Statement) -> bool:
         """An ELSE IF starts an IF of its own, which the later arms join, without the outer one's name."""

@@ -63,6 +63,15 @@ class Splicer:
         lines = self.source.lines[statement.last + 1 : next(following, None)]
         return any(_DECLARATIVE.match(line.text) for line in lines)
 
+    def is_under_loop_directive(self, head: Statement) -> bool:
+        """One for gfortran, on it or on the nest that it is tightly in. Nothing may then come before it."""
+        position = bisect_left(self.statements, head.first, key=attrgetter("first"))
+        while position and self.statements[position - 1].kind in (Kind.DO, Kind.DIRECTIVE):
+            position -= 1
+        start = self.statements[position - 1].last + 1 if position else 0
+        lines = self.source.lines[start : head.first]
+        return any(_OPENMP.match(line.text) or _LOOP_HINT.match(line.text) for line in lines)
+
     def drop_rival_directives(self, first: Statement, last: Statement) -> None:
         """Where a compute construct also bears `!$omp parallel do` or `!GCC$ unroll`, or holds OpenMP."""
         position = bisect_left(self.statements, first.first, key=attrgetter("first"))

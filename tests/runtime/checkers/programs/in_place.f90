@@ -70,7 +70,7 @@ program in_place
   real :: u(4,3), speeds
   type(cell) :: cells(9)
   complex :: z(4) = (1, 3)
-  integer :: turns
+  integer :: turns, i, j
   u = 8
   call with_gaps(u)
   !$acc data copy(u, cells, z)
@@ -101,6 +101,17 @@ program in_place
     if (turns == 3) cycle again
   end do again
   if (turns /= 5 .or. total(z%re) /= 4 .or. total(z(2:3)%im) /= 6) error stop
+  counted: do i = nint(total(cells%x)), nint(total(cells%v)), 3
+    if (i == 12) cycle counted
+    turns = turns + 1
+  end do counted
+  do 30 j = 1, nint(total(cells(:2)%x))
+  do 30 i = 1, nint(total(cells(:j)%v))
+    if (i == 1) goto 30
+    turns = turns + 10
+30 continue
+  if (turns /= 48 .or. sum([(i * total(cells%x), i = 1, nint(total(z%re)))]) /= 90) error stop
+  print *, (total(cells%v) + i, i = 1, 2)
   !$acc end data
   if (speeds /= 35 .or. sum(u) /= 78) error stop
 end program
