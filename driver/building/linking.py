@@ -43,7 +43,7 @@ def link_command(
         *support.link_flags(runtime, modules, workspace.configuration.checks, is_program),
         *(
             [f"-Wl,--defsym={ALL_CODE_IS_CHECKED}=_start"]
-            if is_program and _is_all_checked(workspace)
+            if is_program and _is_all_checked(workspace, objects)
             else ()
         ),
         *(openmp.link_flags() if "-fopenmp" in flags.host[leader] else ()),
@@ -53,7 +53,7 @@ def link_command(
     ]
 
 
-def _is_all_checked(workspace: Workspace) -> bool:
+def _is_all_checked(workspace: Workspace, objects: Sequence[CompiledSource]) -> bool:
     """Whether every store of the program, and of all but the system's libraries, can be seen."""
     flags = workspace.flags
 
@@ -63,7 +63,7 @@ def _is_all_checked(workspace: Workspace) -> bool:
 
     if not workspace.configuration.checks or flags.assemblies:
         return False
-    return all(
+    return all(MARK.encode() in compiled.file.read_bytes() for compiled in objects) and all(
         word in SYSTEM_LIBRARIES or is_checked(word) for word in flags.link_line if isinstance(word, str)
     )
 

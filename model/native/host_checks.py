@@ -15,6 +15,9 @@ LARGEST_IN_REGISTERS = 16  # bytes of a record
 # until the last. An argument instead waits for a callee, or for the caller of a function, to store its value.
 # So does a value that `is_kept` in a register across a branch or a call. Its load and its stores
 # have the same `first_bit` and `bit_count`, which tell them from others.
+# The load of a function's result has in `first_bit` a bit for each register that returns it.
+# A hook after the call, which neither loads nor stores, tells whether the register in `channel`
+# is used (`is_last`), kept or dropped.
 # A load that merely moves a part of a record gives the record's size, and as its channel the part's offset,
 # both in `RECORD_UNIT`s. The size is `UNKNOWN_RECORD` if the rest is not loaded nearby.
 # With `computes`, several loads may feed one store through arithmetic, and its hook comes after it.

@@ -1,6 +1,6 @@
 """How host code is compiled and linked for the checks."""
 
-MARK = "with the checks of acc-emulate"  # in each object's `.comment`
+MARK = "with the checks of acc-emulate"  # in the `.comment` of each object whose stores are all seen
 
 # An optimiser may load a value that the source never reads. These passes are the ones that do.
 _SPECULATING = (

@@ -35,6 +35,7 @@ class Instruction(NamedTuple):
 
 
 CALLEE_SAVED = frozenset(("rbx", "r12", "r13", "r14", "r15"))
+RESULT_REGISTERS = ("rax", "rdx", "zmm0", "zmm1")
 
 _OPERANDS = re.compile(r"(?:[^,(]|\([^)]*\))+")
 _PREFIX = re.compile(r"^(lock|rep(?=\s+bsf))\s*")  # `rep bsf` is how GCC writes `tzcnt`

@@ -7,6 +7,10 @@ from typing import NamedTuple
 
 _TABLE = Path(__file__).parents[1] / "native" / "checks" / "hooks" / "library_calls.h"
 _ENTRY = re.compile(r'^(BEFORE|AFTER|NEEDS_NOTHING)\((\w+),((?:\s*"[^"]*")+)', re.MULTILINE)
+_STORING = re.compile(
+    rf"{_ENTRY.pattern},\s*.*\b(?:writes|copies|scans|code_may_store_unseen)\(", re.MULTILINE
+)
+_ADDRESS = re.compile(r"\t(?:\.quad\t|mov[lq]\t\$|movq\t(?=\w+@GOTPCREL))([A-Za-z_]\w*)")
 
 
 class Hooks(NamedTuple):
@@ -16,9 +20,15 @@ class Hooks(NamedTuple):
 
 
 @cache
-def _entries() -> list[tuple[str, str, re.Pattern[str]]]:
-    found = _ENTRY.findall(_TABLE.read_text(encoding="utf-8"))
+def _entries(entry: re.Pattern[str] = _ENTRY) -> list[tuple[str, str, re.Pattern[str]]]:
+    found = entry.findall(_TABLE.read_text(encoding="utf-8"))
     return [(when, name, re.compile("".join(parts.split('"')[1::2]))) for when, name, parts in found]
+
+
+def points_to_storing_routine(assembly: str) -> bool:
+    """A call through such a pointer, as to `memset`, has no hook."""
+    symbols = set(_ADDRESS.findall(assembly))
+    return any(names.fullmatch(symbol) for symbol in symbols for _, _, names in _entries(_STORING))
 
 
 @cache

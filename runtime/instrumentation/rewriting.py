@@ -1,7 +1,8 @@
 """Puts the checks into a file's assembly. `checks/hooks/host_code.c` is what they call."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cache
 from itertools import chain, count
 
@@ -16,27 +17,40 @@ from ...model.native.host_checks import (
 from .arguments import Arrival, arrivals, place_in_record
 from .flags import MARK
 from .functions import Frame, Step, functions_in
-from .instructions import CALLEE_SAVED, Flags
-from .library_calls import hooks_for
-from .values import USED, Fate, bits_used, fate_of
+from .instructions import CALLEE_SAVED, RESULT_REGISTERS, Flags
+from .library_calls import hooks_for, points_to_storing_routine
+from .values import USED, Fate, bits_used, fate_of, fate_of_result
 
 _ALERTS = "acc_emulate_alerts(%rip)"
 _TEST_FOR_COPIES = f"movq {_ALERTS},%r11\ncmpl $0,{COPIES_UNDER_WAY}(%r11)"
 _PUSHED = "-8(%rsp)"
+_DEEPEST_CALL = 100
+_GLOBAL = re.compile(r"\t\.globl\t(\S+)")
 
 
 def instrument(assembly: str) -> str:
     lines = assembly.split("\n")
     labels = (f".Lchecked{number}" for number in count())
-    functions = {name: _Function(steps, lines, labels) for name, steps in functions_in(lines)}
+    exported = set(_GLOBAL.findall(assembly))
+    functions = {
+        name: _Function(steps, lines, labels, name in exported) for name, steps in functions_in(lines)
+    }
     for name, function in functions.items():
         if not name.endswith(".resolver"):  # which runs before the runtime is there
             function.instrument(functions)
-    return "\n".join((*lines, f'\t.ident\t"{MARK}"', ""))
+    mark = "" if points_to_storing_routine(assembly) else f'\t.ident\t"{MARK}"'
+    return "\n".join((*lines, mark, ""))
 
 
 class _Function:
-    def __init__(self, steps: Sequence[Step], lines: list[str], labels: Iterator[str]) -> None:
+    def __init__(
+        self, steps: Sequence[Step], lines: list[str], labels: Iterator[str], is_exported: bool
+    ) -> None:
+        self._is_exported = is_exported  # so that a caller may not know to follow its result
+        self._is_followed = False
+        self._returned: Collection[str] = RESULT_REGISTERS  # until we know better
+        self._loads: dict[int, Fate] = {}
+        self._results: dict[tuple[int, str], Fate] = {}  # by call and register
         self._steps = steps
         self._lines = lines
         self._labels = labels
@@ -47,14 +61,39 @@ class _Function:
         self._positions = {label: at for at, step in enumerate(steps) for label in step.labels}
         self.records, self._end_of_entry = arrivals(steps, 0, self._frame)
 
-    def instrument(self, own_functions: Mapping[str, "_Function"]) -> None:
+    def follow_values(self, own_functions: Mapping[str, "_Function"], depth: int = 0) -> Collection[str]:
+        """Gives the registers in which it may return marks to its caller."""
+        if self._is_followed or depth > _DEEPEST_CALL:
+            return self._returned
+        self._is_followed = True
         for record in self.records:
             self._check_arrival(record, self._end_of_entry, is_last=record is self.records[-1])
         for call in (at for at, step in enumerate(self._steps) if step.instruction.mnemonic == "call"):
             returned, store = arrivals(self._steps, call + 1, self._frame)
             for result in returned:
                 self._check_arrival(result, store, is_last=False)
-        self._check_accesses(self._fates(), own_functions)
+            for register in self._registers_from(call, own_functions, depth):
+                fate = fate_of_result(self._steps, call, register, self._frame, self._positions)
+                self._results[call, register] = fate
+                self._watch_stores(fate)
+        self._loads = self._fates()
+        fates = (*self._loads.values(), *self._results.values())
+        self._returned = {register for fate in fates for register in fate.returned}
+        return self._returned
+
+    def _registers_from(
+        self, call: int, own_functions: Mapping[str, "_Function"], depth: int
+    ) -> Sequence[str]:
+        target = self._steps[call].instruction.operands[0]
+        callee = own_functions.get(target.lstrip("*").partition("@")[0])
+        if callee and not callee._is_exported:
+            return sorted(callee.follow_values(own_functions, depth + 1))
+        return RESULT_REGISTERS if target[0] == "*" and "@" not in target else ()
+
+    def instrument(self, own_functions: Mapping[str, "_Function"]) -> None:
+        self.follow_values(own_functions)
+        self._check_results()
+        self._check_accesses(self._loads, own_functions)
         has_marks = self._frame.is_reachable or any(
             "%rbp" in check or "%rsp" in check
             for check in chain(*self._checks.values(), *self._after_stores.values())
@@ -70,9 +109,8 @@ class _Function:
                     before = [_frame_ends("8(%rbp)")]
                 elif symbol not in own_functions:
                     hooks = hooks_for(symbol)
-                    before, after = (
-                        [f"call {hook}" for hook in each] for each in (hooks.before, hooks.after)
-                    )
+                    before = [f"call {hook}" for hook in hooks.before]
+                    after = [*(f"call {hook}" for hook in hooks.after), *after]
             elif mnemonic == "ret" and has_marks:
                 before = [_frame_ends("(%rsp)")]
             if position in results:
@@ -115,11 +153,30 @@ class _Function:
                 if load in fates or not self._is_watched(self._steps[load]):
                     continue
                 fates[load] = fate_of(self._steps, load, self._frame, self._positions)
-                stores = (*fates[load].copies, *fates[load].later)
-                for memory in (self._steps[store].instruction.memory for store in stores):
-                    if memory and memory.stores and memory.frame_offset is not None:
-                        is_growing |= self._frame.watch(memory.frame_offset)
+                is_growing |= self._watch_stores(fates[load])
         return fates
+
+    def _watch_stores(self, fate: Fate) -> bool:
+        """Returns whether that is news."""
+        is_news = False
+        for memory in (self._steps[store].instruction.memory for store in (*fate.copies, *fate.later)):
+            if memory and memory.stores and memory.frame_offset is not None:
+                is_news |= self._frame.watch(memory.frame_offset)
+        return is_news
+
+    def _check_results(self) -> None:
+        """Stores come first, since a spare copy in another register may look like a call's argument."""
+        for (call, register), fate in sorted(self._results.items(), key=lambda each: not each[1].later):
+            if fate.returned and not self._is_exported:
+                continue
+            number = RESULT_REGISTERS.index(register)
+            keeper = _keeper(self._steps[call].line + number) if fate.later else {}
+            fields = {"copies": 1, "channel": number, "is_last": fate.is_used, **keeper}
+            self._check_if_under_way(call, _hook(_ALERTS, size=1, **fields))
+            for store in fate.later:
+                memory = self._steps[store].instruction.memory
+                assert memory
+                self._check_after(store, memory.operand, memory.size, **keeper)
 
     def _check_accesses(self, fates: dict[int, Fate], own_functions: Mapping[str, "_Function"]) -> None:
         busy_until = [-1] * COPY_CHANNELS
@@ -142,6 +199,10 @@ class _Function:
             elif fate.callee in own_functions and own_functions[fate.callee].records:
                 fields = {"copies": 1, "is_argument": 1, **self._record_fields(position, fate)}
                 self._check(position, memory.operand, memory.size, loads=1, **fields)
+            elif fate.returned and not self._is_exported:
+                registers = sum(1 << RESULT_REGISTERS.index(each) for each in fate.returned)
+                fields = {"is_argument": 1, "first_bit": registers, **self._record_fields(position, fate)}
+                self._check(position, memory.operand, memory.size, loads=1, copies=1, **fields)
             elif fate.is_used:
                 first, bits = bits_used(self._steps, position)
                 fields = {"loads": 1, "stores": memory.stores, "first_bit": first, "bit_count": bits}
@@ -166,14 +227,7 @@ class _Function:
             self._check_after(store, memory.operand, memory.size, computes=1, channel=channel)
 
     def _check_kept(self, load: int, fate: Fate) -> None:
-        high, low = divmod(self._steps[load].line, HOST_ACCESS.largest("bit_count") + 1)
-        fields = {
-            "is_argument": 1,
-            "is_kept": 1,
-            "computes": fate.computes,
-            "first_bit": high,
-            "bit_count": low,
-        }
+        fields = {"computes": fate.computes, **_keeper(self._steps[load].line)}
         for position in (load, *fate.later):
             memory = self._steps[position].instruction.memory
             assert memory
@@ -192,11 +246,13 @@ class _Function:
 
     def _check_after(self, store: int, operand: str, size: int, **given: int) -> None:
         """For a store whose value must be seen, if bad ones are under way."""
-        check = _hook(operand, size=size, stores=1, copies=1, **given)
-        if not self._has_live_flags[store]:
+        self._check_if_under_way(store, _hook(operand, size=size, stores=1, copies=1, **given))
+
+    def _check_if_under_way(self, after: int, check: str) -> None:
+        if not self._has_live_flags[after]:
             label = next(self._labels)
             check = f"{_TEST_FOR_COPIES}\nje {label}\n{check}\n{label}:"
-        self._after_stores[store].append(check)
+        self._after_stores[after].append(check)
 
     def _check(self, position: int, operand: str, size: int, **given: int) -> None:
         """Five instructions test the line's alert. Where they would spoil the flags, the hook does."""
@@ -210,6 +266,11 @@ class _Function:
             test += f"\njne {label}c\n{_TEST_FOR_COPIES}"
             call = f"{label}c:\n{call}"
         self._checks[position].append(f"{test}\nje {label}\n{call}\n{label}:")
+
+
+def _keeper(line: int) -> dict[str, int]:
+    high, low = divmod(line, HOST_ACCESS.largest("bit_count") + 1)
+    return {"is_argument": 1, "is_kept": 1, "first_bit": high, "bit_count": low}
 
 
 def _hook(operand: str, **given: int) -> str:

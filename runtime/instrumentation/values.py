@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from .functions import Frame, Step, is_variable
-from .instructions import CALLEE_SAVED, Instruction, register_of
+from .instructions import CALLEE_SAVED, RESULT_REGISTERS, Instruction, register_of
 
 _FARTHEST = 24  # instructions
 _FARTHEST_USE = 200
@@ -17,6 +17,7 @@ _REAL_ARITHMETIC = re.compile(
     r"v?((add|sub|mul|div|min|max|sqrt|fn?m(add|sub)\d+)s[sd]|cvt(ss2sd|sd2ss)|(and|xor)p[sd])$"
 )
 _OUTPUT = re.compile(r"printf|^_ZNSo")
+_ARGUMENT = re.compile(r"r(di|si|dx|cx|8|9)$|zmm[0-7]$")
 _BIT_OPERATIONS = ("and", "shr", "sar", "sal", "shl")
 
 
@@ -27,6 +28,13 @@ class Fate(NamedTuple):
     computes: bool = False  # the one store is of a result of arithmetic
     is_moved: bool = False  # if it is taken for used, nothing shows that it is
     later: tuple[int, ...] = ()  # and these stores may get it
+    returned: frozenset[str] = frozenset()  # or else it is only the function's result, in these registers
+
+
+class _Reach(NamedTuple):
+    stores: tuple[int, ...]
+    returned: frozenset[str]
+    may_be_argument: bool
 
 
 USED = Fate(True)
@@ -37,11 +45,23 @@ def fate_of(steps: Sequence[Step], load: int, frame: Frame, labels: Mapping[str,
     if not fate.is_used or _OUTPUT.search(fate.callee):
         return fate
     if instruction.is_move and instruction.result:
-        later = _stores_of(steps, load + 1, frozenset([instruction.result]), frame, labels)
-        if later is not None:
-            return fate._replace(is_moved=True, later=later)
+        reach = _reach_of(steps, load + 1, frozenset([instruction.result]), frame, labels)
+        if reach is not None:
+            returned = frozenset() if reach.stores or reach.may_be_argument else reach.returned
+            return fate._replace(is_moved=True, later=reach.stores, returned=returned)
     store = _store_of_result(steps, load)
     return fate if store is None else fate._replace(later=(store,), computes=True)
+
+
+def fate_of_result(
+    steps: Sequence[Step], call: int, register: str, frame: Frame, labels: Mapping[str, int]
+) -> Fate:
+    reach = _reach_of(steps, call + 1, frozenset([register]), frame, labels)
+    if reach is None or (reach.may_be_argument and not reach.stores):
+        return USED
+    if reach.stores:
+        return Fate(False, later=reach.stores)
+    return Fate(bool(reach.returned), returned=reach.returned & {register})
 
 
 def _store_of_result(steps: Sequence[Step], load: int) -> int | None:
@@ -110,16 +130,17 @@ def _fate_in_block(steps: Sequence[Step], load: int, frame: Frame, labels: Mappi
             return USED
     if not copies:
         return USED if holders or computes else Fate(False)
-    if _stores_of(steps, position + (copies[-1] == position), frozenset(holders), frame, labels) is None:
+    if _reach_of(steps, position + (copies[-1] == position), frozenset(holders), frame, labels) is None:
         return USED
     return Fate(False, tuple(copies), computes=computes)
 
 
-def _stores_of(
+def _reach_of(
     steps: Sequence[Step], start: int, holders: frozenset[str], frame: Frame, labels: Mapping[str, int]
-) -> tuple[int, ...] | None:
+) -> _Reach | None:
     """Through registers and spills. None if it may be used. Only a variadic call shows what it takes."""
     pending, seen, stores = [(start, holders)], set[tuple[int, frozenset[str]]](), set[int]()
+    returned, may_be_argument = frozenset[str](), False
     while pending and len(seen) < _FARTHEST_USE:
         position, holders = state = pending.pop()
         if not holders or position == len(steps) or state in seen:
@@ -133,7 +154,10 @@ def _stores_of(
             reals = _immediate(count) if count.is_move and count.result == "rax" else 0
             if any(f"zmm{number}" in holders for number in range(min(reals or 0, 8))):
                 return None
+            may_be_argument |= any(map(_ARGUMENT.match, holders))
             holders = frozenset(_after_call(holders))
+        elif mnemonic == "ret":
+            returned |= holders.intersection(RESULT_REGISTERS)
         elif memory and memory.loads and slot in holders:
             if not instruction.is_move:
                 return None
@@ -152,7 +176,7 @@ def _stores_of(
             pending.append((labels[instruction.operands[0]], holders))
         if mnemonic not in ("jmp", "ret", "ud2", "notrack"):
             pending.append((position + 1, holders))
-    return tuple(sorted(stores))
+    return _Reach(tuple(sorted(stores)), returned, may_be_argument)
 
 
 def _is_element(store: Step) -> bool:

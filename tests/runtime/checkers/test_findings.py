@@ -46,6 +46,28 @@ def test_sees_optimized_host_code(emulate, name):
     check(emulate(program.read_text(), program.suffix, options=("-O2",)), program.read_text())
 
 
+CLEARED = """
+#include <stdlib.h>
+#include <string.h>
+%s
+int main(void) {
+    %s
+    int *counts = malloc(1 << 20), sum = 0;
+    clear(counts, 0, 1 << 20);
+    #pragma acc parallel loop copyin(counts[0:8]) reduction(+:sum)
+    for (int i = 0; i < 8; i++) sum += counts[i];
+    return sum;
+}
+"""
+POINTER = "void *(*volatile clear)(void *, int, size_t) = memset;"
+
+
+@pytest.mark.parametrize("places", [(POINTER, ""), ("", POINTER)], ids=["static", "local"])
+def test_memory_that_is_cleared_through_a_function_pointer_is_written(emulate, places):
+    report = emulate(CLEARED % places, ".c")
+    assert (report.status, report.exit_code, list(report.findings)) == ("ok", 0, [])
+
+
 SORTED = """
 #include <algorithm>
 struct Body { double mass, x; };

@@ -1,6 +1,6 @@
 #include "checks/effects/host_arguments.h"
 
-enum { MOST_PASSED = 32, PATIENCE = 256 };
+enum { MOST_PASSED = 32, PATIENCE = 256, RETURNED = -1 };
 
 static void give_up(Checks *checks, const Passed *passed) {
     const CopiedBytes *copy = &passed->part.copy;
@@ -51,6 +51,8 @@ void host_loads_to_register(Checks *checks, const Actor *actor, Range range, Hos
         Passed passed = {{offset + part->offset, part->copy}, .keeper = keeper_of(access)};
         size_t record_size = part->copy.fault->record_size;
         if (record_size && !access.is_kept && (access.record_size || record_size == size)) passed.record_size = size;
+        if (!passed.record_size && access.is_argument && !access.is_kept && access.first_bit)
+            passed = (Passed){*part, .keeper = RETURNED, .registers = access.first_bit};
         if (passed.record_size > LARGEST_IN_REGISTERS) {
             give_up(checks, &passed);
             continue;
@@ -59,6 +61,22 @@ void host_loads_to_register(Checks *checks, const Actor *actor, Range range, Hos
         pass(checks, &passed);
     }
     release(carried.items);
+}
+
+void host_takes_result(Checks *checks, HostAccess access) {
+    Copies *copies = &checks->shadow.copies;
+    long kept = 0;
+    EACH (passed, copies->passed) {
+        if (passed->registers >> access.channel & 1) {
+            passed->registers = access.is_kept || access.is_last ? 0 : passed->registers & ~(1 << access.channel);
+            if (!passed->registers) passed->keeper = keeper_of(access);
+            if (access.is_last) give_up(checks, passed);
+            if (!passed->keeper) continue;
+        }
+        copies->passed.items[kept++] = *passed;
+    }
+    *copies_under_way() -= copies->passed.count - kept;
+    copies->passed.count = kept;
 }
 
 /* The upper half of each word may be padding, which is not passed. */

@@ -59,7 +59,7 @@ static __attribute__((used)) void on_access(Address host, Address caller) {
     HostAccess access = {*(const int *)(caller + NOP_PREFIX)};
     long table = access.stores ? STORE_ALERTS : LOAD_ALERTS;
     if (!watched_leaves()) return;
-    bool may_receive = (access.is_kept || (access.stores && access.copies)) && *copies_under_way();
+    bool may_receive = (access.is_kept || (access.copies && !access.loads)) && *copies_under_way();
     if (!may_receive && !*alert_for(host, table)) return;
     Bits here = alerting_marks(marks, host, table), next = alerting_marks(marks, host + LINE, table);
     Bits met = (here >> host % LINE | next << 1 << (LINE - 1 - host % LINE)) & low_bits(access.size);

@@ -103,7 +103,9 @@ static void make_access(Range range, HostAccess access, Address caller) {
     Checks *checks = &hook_root.checks;
     Bits unused = access.bit_count && !access.is_kept ? ~(low_bits(access.bit_count) << access.first_bit) : 0;
     const Actor actor = {HOST_CODE, caller, .unused_bits = unused};
-    if (access.copies && !access.is_argument) {
+    if (!access.loads && !access.stores) {
+        host_takes_result(checks, access);
+    } else if (access.copies && !access.is_argument) {
         carry(access, &actor, range);
     } else {
         if (access.loads) host_loads_to_register(checks, &actor, range, access);

@@ -47,6 +47,7 @@ typedef struct {
     CarriedPart part;
     size_t record_size; /* 0 unless they go along with sound parts of a record */
     int keeper;         /* nonzero for a load whose own function is to store it */
+    int registers;      /* those that return it, until the caller has told its fate */
     char record[LARGEST_IN_REGISTERS];
 } Passed;
 

@@ -1,5 +1,6 @@
 #include <cstdio>
 #include <numeric>
+#include <utility>
 #include <vector>
 
 class Field {
@@ -69,7 +70,32 @@ static double element_by_element(bool all) {
     return saved[1] + chosen[1] + chosen[0] + scaled[2] + mixed[0];
 }
 
+static double stored(const double *p) { return *p; }
+static double stored_and_used(const double *p) { return *p; } // expect: stale-host-read u u[4]
+static double summed(const double *p) { return *p; }          // expect: stale-host-read u u[5]
+static double relayed(const double *p) { return summed(p); }
+static int printed(const int *p) { return *p; } // expect: stale-host-read k k[3]
+
+static double through_results() {
+    double u[8] = {}, old[2];
+    int k[8] = {};
+    std::vector<double> saved(1);
+#pragma acc parallel loop copyin(u, k)
+    for (int i = 0; i < 8; i++) u[i] = 0.1 + (k[i] = i + 1);
+    old[0] = std::exchange(u[0], 1.0);
+    saved[0] = stored(u + 1);
+    int before = std::exchange(k[0], 1);
+    std::exchange(k[1], 1);
+    auto one = std::make_pair(u[2], 1);
+    auto other = std::make_pair(0.0, k[2]);
+    auto both = std::make_pair(0.0, u[3]);
+    old[1] = stored_and_used(u + 4);
+    std::printf("%d\n", printed(k + 3));
+    return 2 * relayed(u + 5) + old[1] + one.second + other.first + both.first;
+}
+
 int main() {
+    through_results();
     element_by_element(true);
     through_references();
     double total = through_the_standard_library();
