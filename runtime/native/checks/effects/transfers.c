@@ -160,6 +160,12 @@ static void download(Checks *checks, Run run) {
     if (run.is_queued) await_download(checks, run);
 }
 
+/* For the short runs of a strided section, the C library's masked loads are slow. */
+static bool differs(Run run) {
+    const void *host = (void *)run.host.start, *copy = storage_of(run.copy.start);
+    return run.host.size <= LINE ? differing_bytes(host, copy, run.host.size) != 0 : memcmp(host, copy, run.host.size);
+}
+
 static bool mark_run(Checks *checks, Run run, bool downloads) {
     Mirror *mirror = mirror_at(run.block, run.copy.start);
     if (mirror && host_address(mirror, run.copy.start) == run.host.start && contains(mirror->host.range, run.host))
@@ -167,8 +173,7 @@ static bool mark_run(Checks *checks, Run run, bool downloads) {
     /* Where this fails, so does the copy, and the runtime says why. */
     if (!contains(run.block->node.range, run.copy)) return true;
     if (!run.mirror && !is_addressable(&checks->runtime->data.host, run.host)) return true;
-    bool changes = has_mark(run.block, run.copy, UNWRITTEN) ||
-                   memcmp((void *)run.host.start, storage_of(run.copy.start), run.host.size);
+    bool changes = has_mark(run.block, run.copy, UNWRITTEN) || differs(run);
     if (changes || !downloads) check_queued_transfers(checks, THE_DEVICE_WORK, run.host, downloads);
     work_touches(checks, THE_DEVICE_WORK, run.block, run.copy, !downloads);
     if (run.is_queued) note_if_local(run.host.start);
