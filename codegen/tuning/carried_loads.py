@@ -3,8 +3,7 @@
 Two iterations of an independent loop read such an element, so none may write it, under any name.
 """
 
-from dataclasses import dataclass
-
+from ...model.frozen import frozen
 from ...model.ir.expressions import Element, Expression, Name, Variable
 from ...model.ir.statements import Body, Declare, ParallelLoop, Reserve, Statement
 from ...model.ir.traversal import free_variables, walk
@@ -21,7 +20,7 @@ from .windows import base_of
 _MOST_CARRIED = 4
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class _Load:
     spellings: list[Element]
     closed: Expression  # in terms of the loop's indices, and of what exists before it

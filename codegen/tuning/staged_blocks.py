@@ -5,11 +5,12 @@ where each would otherwise wait for memory at every step of its inner loop.
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from math import prod
 from typing import Any
 
 from ...model.directives.words import Level
+from ...model.frozen import frozen
 from ...model.ir.expressions import Binary, Element, Expression, Name, Variable
 from ...model.ir.statements import Axis, Body, Declare, Loop, ParallelLoop
 from ...model.ir.traversal import transform, walk
@@ -40,7 +41,7 @@ _FEWEST_ELEMENTS = 32
 _FEWEST_READS = 4  # of each element
 
 
-@dataclass(frozen=True, slots=True)
+@frozen
 class _Box:
     """What one read covers in an iteration of the gang loop. The fastest subscript comes first."""
 
