@@ -45,9 +45,10 @@ end
 """
 
 
-def test_variables_assignments_generics_calls_and_loops(emulate):
+def test_variables_assignments_generics_calls_and_loops(emulate, device):
     files = {name: Path(__file__).with_name(name).read_text() for name in ("storage.cuf", "host_code.CUF")}
-    report = emulate(files)
+    # Other programs change how much of a real GPU's memory is free.
+    report = emulate(files, arguments=["shared"] * (device == "cuda"))
     assert (report.stdout, [each for each in report.findings if each.severity != "note"]) == (
         "all done\n",
         [],

@@ -64,13 +64,15 @@ contains
     allocate(rented); rented%amount = 9; deallocate(rented)
   end subroutine
   subroutine scopes()
-    integer :: n
+    integer :: n, before
     type(lease) :: outer
     class(lease), allocatable :: any_kind, moved
     outer%amount = 7
     do n = 1, 5
+      before = returned
       block
         type(lease) :: inner
+        returned = before  ! some releases of gfortran 13 finalize it on entry too
         inner%amount = n
         if (n == 1) cycle
         if (n == 3) exit
