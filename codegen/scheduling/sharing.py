@@ -197,6 +197,14 @@ class Sharing:
             return f"Accelerator restriction: induction variable live-out from loop: {loop.index.name}"
         if self.setting.accesses.is_ordered(loop.body):
             return "Output, allocation or STOP in the loop prevents parallelization"
+        # Outside `kernels`, an atomic is there for a loop further out, and this one keeps its order.
+        is_bare = (
+            loop.annotation is None
+            and not loop.concurrent
+            and self.setting.construct is not Construct.KERNELS
+        )
+        if is_bare and any(access.atomic and access.writes for access in self.accesses):
+            return "Atomic operation in a loop with no directive prevents parallelization"
         for variable, use in self.scalars.items():
             if (reason := self._scalar_obstacle(variable, use)) is not None:
                 return reason

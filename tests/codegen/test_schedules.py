@@ -22,6 +22,7 @@ void clear(double *row) {
 for (int i = 0; i < 64; i++) row[i] = 0; }"""
 OUTER = "for (i = 1; i < n; i++)"
 INNER = "for (j = 1; j < n; j++)"
+TAKE_TURN = ("@atomic capture", "a[i][j] = v[i]++;")
 
 
 def program(*lines):
@@ -42,6 +43,9 @@ def levels(report):
         (("@parallel loop", OUTER, INNER, "p[i * n + j] = q[j];"), ["gang, vector(128)", "seq"]),
         (("@parallel loop", OUTER, INNER, "r[i * n + j] = q[j];"), ["gang", "vector(128)"]),
         (("@parallel loop", OUTER, "for (j = 0; j < 3; j++) a[i][j] = 0;"), ["gang, vector(128)", "seq"]),
+        (("@parallel loop", OUTER, INNER, *TAKE_TURN), ["gang, vector(128)", "seq"]),
+        (("@parallel loop copy(t)", OUTER, INNER, "@atomic write", "t = j;"), ["gang, vector(128)", "seq"]),
+        (("@kernels", OUTER, INNER, *TAKE_TURN), ["gang, vector(128) collapse(2)"]),
         (("@parallel loop", OUTER, "fill(a[i]);"), ["gang"]),
         (("@parallel loop vector", OUTER, "v[i] = i;"), ["gang, vector(128)"]),
         (("@parallel loop seq", OUTER, "v[i] = v[i - 1];"), ["seq"]),

@@ -78,7 +78,9 @@ contains
         if (n == 3) exit
       end block
     end do
+    before = returned
     allocate(long_lease :: any_kind)
+    returned = before
     call move_alloc(any_kind, moved); print *, same_type_as(any_kind, outer), same_type_as(moved, outer)
     deallocate(moved); print *, same_type_as(moved, outer)
   end subroutine
