@@ -309,6 +309,7 @@ def _call(sweep: Sweep, nest: Nest) -> Statement:
     shape = SHAPE.pack(
         certain=sweep.is_certain and not may_hide,
         closed=is_closed,
+        beside_unswept=bool(nest.unswept),
         read_back=sweep.is_read_back,
         for_all_gangs=nest.for_all_gangs,
         loops=len(sweep.space.trips) + len(reach.spreads),

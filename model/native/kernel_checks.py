@@ -78,7 +78,15 @@ KEY = BitFields("Key", number=17, **dict.fromkeys(trait_fields(Traits(0)), 1), s
 # the variable but its nest's sweeps. A store that is read back vouches for those loads too.
 # `parallel` has a bit for each loop.
 SHAPE = BitFields(
-    "Shape", certain=1, closed=1, read_back=1, for_all_gangs=1, loops=4, limits=5, parallel=MOST_AXES
+    "Shape",
+    certain=1,
+    closed=1,
+    beside_unswept=1,
+    read_back=1,
+    for_all_gangs=1,
+    loops=4,
+    limits=5,
+    parallel=MOST_AXES,
 )
 
 

@@ -123,3 +123,29 @@ def test_a_moving_window_is_swept_afresh_once_the_host_has_written(emulate, emit
     found = {(str(each.code), each.element) for each in emulate(WINDOWS).findings if each.severity == "error"}
     assert found == {("stale-device-read", "u[10000]"), ("out-of-bounds", "u[20000]")}
     assert "_bare(" in emitted(WINDOWS, what="cpu").text
+
+
+IN_PLACE = """
+enum { N = 100 };
+static double kept[N], gathered[N], scattered[N];
+static int same[N], reversed[N];
+#define COPY(name, statement) \\
+    static void name(double *to, double *from, int *order) { \\
+        _Pragma("acc parallel loop present(to[0:N], from[0:N], order[0:N])") \\
+        for (int i = 0; i < N; i++) statement; }
+COPY(keep, to[order[i]] = from[i] + 1)
+COPY(gather, to[i] = from[order[i]] + 1)
+COPY(scatter, to[order[i]] = from[i] + 1)
+int main(void) {
+    for (int i = 0; i < N; i++) same[i] = i, reversed[i] = N - 1 - i;
+#pragma acc data copyin(kept, gathered, scattered, same, reversed)
+    keep(kept, kept, same), gather(gathered, gathered, reversed), scatter(scattered, scattered, reversed);
+}
+"""
+
+
+def test_a_swept_access_races_with_an_unswept_one_under_another_name(emulate):
+    found = {
+        (str(each.code), each.span.line) for each in emulate(IN_PLACE).findings if each.severity != "note"
+    }
+    assert found == {("race", 10), ("race", 11)}

@@ -33,6 +33,10 @@ static void bind_mapping(KernelChecks *kernel, const Binding *binding, const Hos
     if (mirror) look_for_unseen_stores(kernel->checks, mirror);
     add_anchor(&kernel->origins, binding->address, block);
     note_base(block, binding->address);
+    long launch = kernel->points.launch;
+    if (block->passed_in == launch && block->passed_as == binding->address) block->passed_twice_in = launch;
+    block->passed_in = launch;
+    block->passed_as = binding->address;
 }
 
 /* `kernels` passes a scalar both ways, and takes the device's copy if there is one. */

@@ -116,6 +116,11 @@ static bool are_parts_of_one(const Sweep *one, const Sweep *other) {
            !whole.overlaps_itself;
 }
 
+/* An access that is not swept may reach the same elements by the array's other name. */
+static bool has_unseen_rival(const Points *points, const Sweep *sweep) {
+    return sweep->shape.beside_unswept && sweep->block->passed_twice_in == points->launch && points->races_are_possible;
+}
+
 /* Every stored element belongs to one iteration, and no other touches it. */
 static bool is_independent(const Sweeps *sweeps, const Block *block) {
     EACH (sweep, sweeps->nest) {
@@ -211,6 +216,7 @@ static bool leaves_footprint(Checks *checks, const Sweep *sweep) {
 static bool passes(const Points *points, const Sweep *sweep) {
     Checks *checks = points->checks;
     if (!sweep->is_sound || !sweep->block) return sweep->is_sound;
+    if (has_unseen_rival(points, sweep)) return false;
     if (!sweep->is_independent && needs_tracking(points, sweep->key, sweep->block)) return false;
     if (sweep->key.reads && !lacks_mark(checks, sweep, SUSPECT)) return false;
     if (has_rivals(uses_of(sweep->block, &checks->queues)) && !holds_throughout(checks, sweep, is_unrivalled))
@@ -244,7 +250,7 @@ static void apply(Checks *checks, const Sweep *sweep) {
 void end_sweeps(Sweeps *sweeps) {
     Points *points = sweeps->origins->points;
     EACH (sweep, sweeps->nest) {
-        if (!sweep->block || !sweep->shape.closed) continue;
+        if (!sweep->block || !sweep->shape.closed || has_unseen_rival(points, sweep)) continue;
         /* A gang loop's verdict holds for the whole launch, any other only for this once. */
         if (!sweep->shape.for_all_gangs)
             sweep->is_independent = is_independent(sweeps, sweep->block);

@@ -39,6 +39,8 @@ typedef struct {
 
     /* The last launch in which each was so, and what `named_in` calls the block. */
     long written_in, read_in, plainly_used_in, independent_in, excused_in, spoilt_in, named_in, name;
+    long passed_in, passed_twice_in;
+    Address passed_as;
 
     RaceCell *cells[ACCESS_SIZES];
     long sized_in, mixed_in; /* the last launch that tracked an access of `access_size`, and overlapping sizes */
