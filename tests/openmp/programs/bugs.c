@@ -41,6 +41,7 @@ static void missing_update(void) {
 #pragma omp target teams loop
         for (int i = 0; i < N; i++) y[i] = x[i];
     }
+    printf("%g\n", y[3]);
 }
 
 static void wrong_map_type(void) {
