@@ -23,7 +23,7 @@ from ..model.ir.expressions import (
 )
 from ..model.ir.folding import OPERATORS, divide, integer_range, wrap
 from ..model.ir.statements import Block, Body, Declare, Evaluate, Loop, ParallelLoop, Statement
-from ..model.ir.traversal import T, Tree, free_variables, map_children, transform
+from ..model.ir.traversal import T, Tree, free_variables, map_children, transform, walk
 from ..model.ir.types import BOOL, LONG, Array, Descriptor, Integer, Logical, Type, VariableArray
 from ..model.span import Span
 
@@ -170,6 +170,17 @@ def substitute(tree: T, places: Mapping[Expression, Expression]) -> T:
 
     replaced: T = map_children((tree,), visit)[0]
     return replaced
+
+
+def spelt_out(expression: Expression, definitions: Mapping[Variable, Expression]) -> Expression:
+    """With each defined variable replaced by its value, and so on within those."""
+    while inner := {
+        node: convert(definitions[node.variable], node.type)
+        for node in walk(expression)
+        if isinstance(node, Name) and node.variable in definitions
+    }:
+        expression = substitute(expression, dict(inner.items()))
+    return expression
 
 
 def _at(expression: Expression, span: Span) -> Expression:

@@ -7,7 +7,7 @@ from ...model.ir.expressions import Assign, Call, Compound, Expression, Intrinsi
 from ...model.ir.statements import Declare, Evaluate, Loop, ParallelLoop, Reserve, While
 from ...model.ir.traversal import Tree, statements_in, walk
 from ...model.ir.types import Field, Pointer, size_of
-from ..build import convert, substitute
+from ..build import convert, spelt_out
 from .accesses import Accesses
 from .flow import flow_of
 from .locations import Index, Location, Step
@@ -71,13 +71,7 @@ class Invariance:
 
     def outside(self, expression: Expression) -> Expression:
         """An invariant value, in terms of what exists before the scope starts."""
-        while inner := {
-            node: convert(self.settled[node.variable], node.type)
-            for node in walk(expression)
-            if isinstance(node, Name) and node.variable in self.settled
-        }:
-            expression = substitute(expression, dict(inner.items()))
-        return expression
+        return spelt_out(expression, self.settled)
 
     def _is_written(self, variable: Variable) -> bool:
         return any(location.is_direct for location in self._writes.get(variable, ()))

@@ -10,8 +10,9 @@ from ...model.ir.statements import Annotation, Body, Declare, Loop
 from ...model.ir.traversal import children, transform, walk
 from ...model.ir.types import Integer
 from ..analysis.annotations import root_of, selections_of
-from ..build import assign, convert, fresh, substitute
+from ..build import assign, convert, fresh
 from .clauses import whole, with_selections
+from .copies import renamed
 
 _KEEPING = ((Leaf.LOOP,), (Leaf.SIMD,))
 
@@ -26,7 +27,7 @@ def with_own_counters(body: Body) -> Body:
         following = Binary("+", Name(counter), convert(node.step, counter.type), counter.type)
         inside = (
             assign(Name(node.index), following, span),
-            *substitute(node.body, {Name(node.index): Name(counter)}),
+            *renamed(node.body, {node.index: counter}),
         )
         return Declare(counter, None, span), replace(node, index=counter, body=inside)
 

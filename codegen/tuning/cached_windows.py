@@ -32,10 +32,8 @@ from .assumptions import with_assumptions
 from .nests import only_nest, with_nest
 from .strides import Strides
 from .windows import (
-    Reach,
     always_happens,
     base_of,
-    holds,
     is_plain,
     location_of,
     reading_cells,
@@ -45,6 +43,8 @@ from .windows import (
 
 _TILES = {1: (1024,), 2: (32, 32)}  # by the number of loops, innermost first
 _MOST_BYTES = 16 * 1024  # for one kernel
+
+Reach = tuple[tuple[int, int], ...]  # the least and greatest distance from each index, innermost first
 
 
 @frozen
@@ -114,8 +114,14 @@ def _window_of(root: Variable, loop: ParallelLoop, accesses: Accesses) -> _Windo
     if example is None:
         return None
     hull = tuple((min(r[0] for r in ends), max(r[1] for r in ends)) for ends in zip(*found, strict=True))
-    outside = {use.location for use, reach in reaches if not reach or not holds(hull, reach)}
+    outside = {use.location for use, reach in reaches if not reach or not _holds(hull, reach)}
     return _Window(example, hull, frozenset({use.location for use, _ in reaches} - outside))
+
+
+def _holds(hull: Reach, reach: Reach) -> bool:
+    return all(
+        outer[0] <= inner[0] and inner[1] <= outer[1] for outer, inner in zip(hull, reach, strict=True)
+    )
 
 
 def _reach(use: Access, loop: ParallelLoop, strides: Strides) -> Reach | None:

@@ -4,7 +4,7 @@ Two iterations of an independent loop read such an element, so none may write it
 """
 
 from ...model.frozen import frozen
-from ...model.ir.expressions import Element, Expression, Name, Variable
+from ...model.ir.expressions import Element, Expression, Name
 from ...model.ir.statements import Body, Declare, ParallelLoop, Reserve, Statement
 from ...model.ir.traversal import free_variables, walk
 from ..analysis.accesses import Accesses
@@ -12,7 +12,7 @@ from ..analysis.invariance import may_overlap
 from ..analysis.jumps import Jump
 from ..analysis.locations import Location
 from ..analysis.polynomials import Polynomial
-from ..build import assign, flatten, integer_value, substitute, temporary
+from ..build import assign, flatten, integer_value, spelt_out, substitute, temporary
 from .strides import Strides
 from .sure_loads import has_effects, operands, sure_loads, with_held
 from .windows import base_of
@@ -76,7 +76,7 @@ def _loads(opening: Body, loop: ParallelLoop, accesses: Accesses) -> list[_Load]
     for element in sure_loads(tuple(map(operands, opening))):
         uses = [use for use in accesses.of(element) if use.location in accesses.locate(element)]
         subscripts = strides.subscripts(uses[0]) if len(uses) == 1 else None
-        closed = _spelt_out(element, strides.algebra.definitions)
+        closed = spelt_out(element, strides.algebra.definitions)
         if not subscripts or not own.isdisjoint(free_variables(closed)):
             continue
         array = uses[0].location.without_subscripts()
@@ -88,12 +88,6 @@ def _loads(opening: Body, loop: ParallelLoop, accesses: Accesses) -> list[_Load]
         else:
             same.spellings.append(element)
     return loads
-
-
-def _spelt_out(value: Expression, definitions: dict[Variable, Expression]) -> Expression:
-    while known := [variable for variable in free_variables(value) if variable in definitions]:
-        value = substitute(value, {Name(variable): definitions[variable] for variable in known})
-    return value
 
 
 def _chains(loads: list[_Load], loop: ParallelLoop) -> list[list[_Load]]:

@@ -10,12 +10,13 @@ from ...model.directives.words import Level
 from ...model.ir.statements import Loop, ParallelLoop, While
 from ...model.ir.traversal import walk
 from ...model.plans.manifest import Geometry, Passing
+from ...model.profiles.profile import Profile
 from ..analysis.accesses import Accesses, Summaries
 from ..data.formulas import operation
 from ..kernel import Dealing, Kernel
 from .nests import only_nest
 
-_USUAL_LIMIT, _RAISED_LIMIT = 65535, 1 << 24
+_USUAL_LIMIT, _RAISED_LIMIT = Profile("").most_gangs, 1 << 24
 _ACCESSES_FOR_A_LANE = 8  # with fewer, starting the gangs takes longer than their work
 
 

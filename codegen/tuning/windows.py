@@ -23,8 +23,6 @@ from ..scheduling.nests import trip_count
 
 _ARE_APART = Intrinsic("are_apart", (), BOOL)
 
-Reach = tuple[tuple[int, int], ...]  # the least and greatest distance from an origin, fastest subscript first
-
 
 def is_plain(use: Access) -> bool:
     """An element of an array whose rows lie in one block."""
@@ -36,12 +34,6 @@ def is_plain(use: Access) -> bool:
 
 def always_happens(use: Access) -> bool:
     return all(isinstance(part, Loop) and (integer_value(trip_count(part)) or 0) > 0 for part in use.context)
-
-
-def holds(hull: Reach, reach: Reach) -> bool:
-    return all(
-        outer[0] <= inner[0] and inner[1] <= outer[1] for outer, inner in zip(hull, reach, strict=True)
-    )
 
 
 def location_of(element: Element, accesses: Accesses) -> Location | None:
